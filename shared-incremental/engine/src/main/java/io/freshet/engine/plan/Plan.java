@@ -1,0 +1,34 @@
+package io.freshet.engine.plan;
+
+import io.freshet.engine.type.Schema;
+import java.io.Serializable;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A whole query, ready to run.
+ *
+ * @param schema the names and types of the root's columns
+ * @param appendOnly whether the result never loses a row
+ * @param key columns on which no two result rows agree, taking NULLs as equal; absent if none are known
+ * @param timeZone the zone that the query was defined in
+ */
+public record Plan(
+        PlanNode root,
+        Schema schema,
+        boolean appendOnly,
+        @Nullable List<Integer> key,
+        String timeZone) implements Serializable {
+    /** The leaves that read a relation, from left to right. */
+    public List<PlanNode.Scan> scans() {
+        return nodes(root)
+                .filter(PlanNode.Scan.class::isInstance)
+                .map(PlanNode.Scan.class::cast)
+                .toList();
+    }
+
+    private static Stream<PlanNode> nodes(PlanNode node) {
+        return Stream.concat(Stream.of(node), node.inputs().stream().flatMap(Plan::nodes));
+    }
+}

@@ -1,0 +1,35 @@
+package io.freshet.engine.source;
+
+import java.util.List;
+
+/**
+ * The coordinator's view of a source. A position is a text that only the source understands, and that is stored in the
+ * epoch record. {@link #end} may be called while another thread is in any other method.
+ */
+public interface Source extends AutoCloseable {
+    /** Checks the connection, and gives the position that the source's options say to start from. */
+    String start();
+
+    /** The position after all that the source holds now. It throws within a bounded time if the source is down. */
+    String end();
+
+    /**
+     * The next piece of what lies between two positions. Calling again from the range's end reaches {@code to} exactly,
+     * and never passes it. Where {@code from} is already past {@code to}, it stays.
+     *
+     * @param rowBudget about how many rows the range should hold
+     */
+    Range next(String from, String to, long rowBudget);
+
+    /** About how many rows lie between two positions; 0 exactly when {@code from} has reached {@code to}. */
+    long backlog(String from, String to);
+
+    /** Readers that give these columns of the source's schema, in this order. */
+    SplitReader.Factory readers(List<Integer> columns);
+
+    @Override
+    void close();
+
+    /** Splits, and the position after them. */
+    record Range(List<Split> splits, String end) {}
+}

@@ -1,0 +1,2 @@
+/** SQL types and schemas. Every type admits NULL. */
+package io.freshet.engine.type;

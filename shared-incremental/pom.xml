@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.freshet</groupId>
+    <artifactId>freshet-root</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>freshet-shared-incremental</artifactId>
+  <description>The library that every host shares</description>
+
+  <packaging>pom</packaging>
+
+  <modules>
+    <module>engine</module>
+    <module>sql</module>
+    <module>iceberg</module>
+    <module>runtime</module>
+    <module>connectors</module>
+    <module>cli</module>
+  </modules>
+</project>
