@@ -1,0 +1,2 @@
+/** Plans queries against the relations that a host knows. */
+package io.freshet.sql;
