@@ -1,0 +1,2 @@
+/** Reads Iceberg tables into columns: whole, or as the change between two images. */
+package io.freshet.iceberg.read;

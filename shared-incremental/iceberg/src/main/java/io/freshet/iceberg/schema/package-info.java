@@ -1,0 +1,2 @@
+/** How Freshet's types and columns correspond to Iceberg's. */
+package io.freshet.iceberg.schema;
