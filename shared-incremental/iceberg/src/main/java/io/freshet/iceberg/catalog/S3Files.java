@@ -1,0 +1,103 @@
+package io.freshet.iceberg.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import com.google.common.cache.RemovalListener;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.aws.AwsClientProperties;
+import org.apache.iceberg.aws.HttpClientProperties;
+import org.apache.iceberg.aws.s3.S3FileIO;
+import org.apache.iceberg.aws.s3.S3FileIOProperties;
+import org.apache.iceberg.io.StorageCredential;
+import org.apache.iceberg.io.SupportsPrefixOperations;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.model.PutObjectRequest;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+
+/** All that touches the AWS SDK, which a local warehouse never loads. A process has one client for equal settings. */
+final class S3Files {
+    private static final int PRECONDITION_FAILED = 412;
+
+    private static final LoadingCache<Access, S3FileIO> CLIENTS = CacheBuilder.newBuilder()
+            .expireAfterAccess(Duration.ofHours(1))
+            .removalListener((RemovalListener<Access, S3FileIO>)
+                    removal -> requireNonNull(removal.getValue()).close())
+            .build(CacheLoader.from(S3Files::connect));
+
+    private S3Files() {}
+
+    static SupportsPrefixOperations io(Access access) {
+        return CLIENTS.getUnchecked(access);
+    }
+
+    /** Writes an object. Unless {@code replace} is set, it gives false if the object is already there. */
+    static boolean publish(Access access, String location, byte[] content, boolean replace) {
+        int bucketStart = location.indexOf("://") + 3;
+        int bucketEnd = location.indexOf('/', bucketStart);
+        PutObjectRequest.Builder request = PutObjectRequest.builder()
+                .bucket(location.substring(bucketStart, bucketEnd))
+                .key(location.substring(bucketEnd + 1));
+        if (!replace) {
+            request.ifNoneMatch("*");
+        }
+        try {
+            CLIENTS.getUnchecked(access).client(location).putObject(request.build(), RequestBody.fromBytes(content));
+            return true;
+        } catch (S3Exception e) {
+            if (e.statusCode() == PRECONDITION_FAILED) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    /** Fills in what neither the user nor the catalog gave. The SDK itself finds credentials in the environment. */
+    static Map<String, String> complete(Map<String, String> given, Map<String, String> environment) {
+        Map<String, String> properties = new HashMap<>(given);
+        fill(properties, S3FileIOProperties.ENDPOINT, environment, "AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL");
+        fill(properties, AwsClientProperties.CLIENT_REGION, given, "s3.region");
+        fill(properties, AwsClientProperties.CLIENT_REGION, environment, "AWS_REGION", "AWS_DEFAULT_REGION");
+        if (properties.containsKey(S3FileIOProperties.ENDPOINT)) {
+            properties.putIfAbsent(S3FileIOProperties.PATH_STYLE_ACCESS, "true");
+            properties.putIfAbsent(AwsClientProperties.CLIENT_REGION, "us-east-1");
+            properties.putIfAbsent(AwsClientProperties.LEGACY_MD5_PLUGIN_ENABLED, "true");
+        }
+        properties.put(HttpClientProperties.CLIENT_TYPE, HttpClientProperties.CLIENT_TYPE_URLCONNECTION);
+        properties.putIfAbsent(HttpClientProperties.URLCONNECTION_CONNECTION_TIMEOUT_MS, "2000");
+        properties.putIfAbsent(HttpClientProperties.URLCONNECTION_SOCKET_TIMEOUT_MS, "10000");
+        properties.putIfAbsent(S3FileIOProperties.S3_RETRY_NUM_RETRIES, "2");
+        properties.put("init-creation-stacktrace", "false");
+        return properties;
+    }
+
+    private static void fill(Map<String, String> properties, String name, Map<String, String> source, String... keys) {
+        for (String key : keys) {
+            String value = source.get(key);
+            if (value != null && !value.isEmpty()) {
+                properties.putIfAbsent(name, value);
+            }
+        }
+    }
+
+    private static S3FileIO connect(Access access) {
+        S3FileIO io = new S3FileIO();
+        io.setCredentials(access.credentials());
+        io.initialize(complete(access.properties(), System.getenv()));
+        return io;
+    }
+
+    /** Iceberg's S3 properties, and the credentials that a catalog vended. */
+    record Access(Map<String, String> properties, List<StorageCredential> credentials) implements Serializable {
+        @Override
+        public String toString() {
+            return "S3 access";
+        }
+    }
+}
