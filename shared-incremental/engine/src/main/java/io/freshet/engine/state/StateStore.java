@@ -7,4 +7,14 @@ public interface StateStore {
     StateMultimap multimap(String name);
 
     OrderedStateMap orderedMap(String name);
+
+    /**
+     * A table with {@code count} bags under each key.
+     *
+     * @param appendOnly a bit for each bag that never loses a value, and so need not merge equal ones
+     */
+    StateBags bags(String name, int count, long appendOnly);
+
+    /** Bags that no checkpoint holds, for an operator that empties them before each step ends. */
+    StateBags temporaryBags(String name, int count);
 }

@@ -1,0 +1,246 @@
+package io.freshet.engine.state;
+
+import static java.util.Objects.requireNonNull;
+
+import io.freshet.engine.memory.MemoryBudget;
+import io.freshet.engine.row.Keys;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One named table: a few shards, each made on its first write. A shard is the unit of spilling and of reclaiming
+ * garbage, so neither stops a step for a whole table, and a table can be partly in memory.
+ */
+final class Table {
+    static final int SHARDS = 8;
+
+    /** An upper estimate of what an entry takes in memory beyond its bytes in a file. */
+    private static final int RESIDENT_OVERHEAD = 96;
+
+    private final TableSpec spec;
+    private final int number;
+    private final Residency residency;
+    private final Journal journal;
+    private final @Nullable Shard[] shards = new Shard[SHARDS];
+    private long memoryBytes;
+
+    /** Where prefetched bytes go, so that the compiler keeps the reads. */
+    @SuppressWarnings("unused")
+    private int prefetched;
+
+    Table(TableSpec spec, int number, Residency residency, Journal journal) {
+        this.spec = spec;
+        this.number = number;
+        this.residency = residency;
+        this.journal = journal;
+    }
+
+    TableSpec spec() {
+        return spec;
+    }
+
+    int number() {
+        return number;
+    }
+
+    @Nullable
+    Shard shard(long hash) {
+        return shards[residency.shardOf(hash)];
+    }
+
+    /** The shard that this change is about to be made to. A batch of changes ends with {@link #afterWrite}. */
+    Shard shardToChange(Entry change) {
+        int index = residency.shardOf(change.hash);
+        Shard shard = shards[index];
+        if (shard == null) {
+            shard = newResident();
+            shards[index] = shard;
+        } else if (shard instanceof DiskShard) {
+            record(change);
+        }
+        return shard;
+    }
+
+    /** Finds shards as they are now, even once they have been replaced by copies. */
+    LongFunction<@Nullable Shard> pinShards() {
+        @Nullable Shard[] pinned = shards.clone();
+        return hash -> pinned[residency.shardOf(hash)];
+    }
+
+    void prefetch(Keys keys) {
+        int sum = 0;
+        for (int row = 0; row < keys.size(); row++) {
+            long hash = keys.hashAt(row);
+            Shard shard = shard(hash);
+            sum += shard == null ? 0 : shard.prefetch(hash);
+        }
+        prefetched = sum;
+    }
+
+    /** Reclaims garbage, settles with the budget, and spills if that is spent. */
+    void afterWrite() {
+        settle();
+        residency.trim();
+    }
+
+    void settle() {
+        for (int index = 0; index < SHARDS; index++) {
+            if (shards[index] instanceof ResidentShard resident) {
+                if (resident.isMostlyGarbage()) {
+                    move(index, newResident());
+                } else if (resident.pages.nearlyFull()) {
+                    move(index, newSpilled());
+                }
+            }
+        }
+        account();
+    }
+
+    void spillLargestShard() {
+        int largest = -1;
+        long largestBytes = 0;
+        for (int index = 0; index < SHARDS; index++) {
+            if (shards[index] instanceof ResidentShard resident && resident.memoryBytes() > largestBytes) {
+                largest = index;
+                largestBytes = resident.memoryBytes();
+            }
+        }
+        move(largest, newSpilled());
+        account();
+    }
+
+    /** Brings spilled shards back into memory while they leave half of the budget free. */
+    void reloadWhatFits() {
+        MemoryBudget budget = residency.scratch().budget();
+        for (int index = 0; index < SHARDS; index++) {
+            if (shards[index] instanceof DiskShard spilled
+                    && budget.used() + spilled.liveBytes() + RESIDENT_OVERHEAD * spilled.entries()
+                            < budget.limit() / 2) {
+                move(index, newResident());
+                account();
+            }
+        }
+    }
+
+    private void move(int index, Shard target) {
+        Shard source = requireNonNull(shards[index]);
+        shards[index] = target;
+        try {
+            if (isTracked() && source instanceof ResidentShard resident) {
+                resident.scanChanges(this::record);
+            }
+            source.scan(target::apply);
+            if (isTracked() && target instanceof ResidentShard resident) {
+                resident.markClean();
+            }
+        } finally {
+            source.release();
+        }
+    }
+
+    private boolean isTracked() {
+        return spec.durable() && journal.isRecording();
+    }
+
+    private void record(Entry change) {
+        if (isTracked()) {
+            journal.add(number, change);
+        }
+    }
+
+    private Shard newResident() {
+        return switch (spec.shape()) {
+            case MAP -> new ResidentMap();
+            case ORDERED_MAP -> new ResidentOrderedMap();
+            case BAGS, TEMPORARY_BAGS -> new ResidentBags(spec.bags(), spec.appendOnly());
+        };
+    }
+
+    private Shard newSpilled() {
+        Path directory = residency.scratch().directory();
+        return switch (spec.shape()) {
+            case MAP, ORDERED_MAP -> new DiskMap(directory);
+            case BAGS, TEMPORARY_BAGS -> new DiskBags(directory, spec.bags());
+        };
+    }
+
+    private void account() {
+        long bytes = sum(Shard::memoryBytes);
+        if (bytes != memoryBytes) {
+            residency.scratch().budget().add(bytes - memoryBytes);
+            memoryBytes = bytes;
+        }
+    }
+
+    long memoryBytes() {
+        return memoryBytes;
+    }
+
+    long spilledBytes() {
+        return sum(shard -> shard instanceof DiskShard ? shard.liveBytes() : 0);
+    }
+
+    long liveBytes() {
+        return sum(Shard::liveBytes);
+    }
+
+    boolean isEmpty() {
+        return sum(Shard::entries) == 0;
+    }
+
+    /** Whether a resident shard has changed. The changes of the others are in the journal. */
+    boolean hasChanges() {
+        return Arrays.stream(shards)
+                .anyMatch(shard -> shard instanceof ResidentShard resident && resident.hasChanges());
+    }
+
+    private long sum(ToLongFunction<Shard> measure) {
+        long sum = 0;
+        for (Shard shard : shards) {
+            sum += shard == null ? 0 : measure.applyAsLong(shard);
+        }
+        return sum;
+    }
+
+    void scan(Consumer<Entry> sink) {
+        for (int index = 0; index < SHARDS; index++) {
+            scan(index, sink);
+        }
+    }
+
+    void scan(int index, Consumer<Entry> sink) {
+        Shard shard = shards[index];
+        if (shard != null) {
+            shard.scan(sink);
+        }
+    }
+
+    void scanChanges(int index, Consumer<Entry> sink) {
+        if (shards[index] instanceof ResidentShard resident) {
+            resident.scanChanges(sink);
+        }
+    }
+
+    void markClean() {
+        for (Shard shard : shards) {
+            if (shard instanceof ResidentShard resident) {
+                resident.markClean();
+            }
+        }
+        account();
+    }
+
+    /** Empties the table and gives its memory back; the result frees its disk. */
+    List<Shard> detachShards() {
+        List<Shard> detached = Arrays.stream(shards).filter(Objects::nonNull).toList();
+        Arrays.fill(shards, null);
+        account();
+        return detached;
+    }
+}
