@@ -1,0 +1,121 @@
+package io.freshet.cli.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.ImmutableMap;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import kafka.server.KafkaConfig;
+import kafka.server.KafkaRaftServer;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.metadata.storage.Formatter;
+
+/**
+ * A single-node Kafka broker on loopback. It creates topics on first use, supports transactions and keeps messages
+ * until they are deleted. Started again on the same directory, it still has them.
+ */
+public final class LocalBroker implements AutoCloseable {
+    private static final String HOST = "127.0.0.1";
+    private static final String CLUSTER_ID = "ZnJlc2hldC1sb2NhbC0wMQ";
+    private static final String CONTROLLER = "CONTROLLER";
+    private static final int NODE_ID = 1;
+
+    private final KafkaRaftServer server;
+    private final String address;
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    private LocalBroker(KafkaRaftServer server, String address) {
+        this.server = server;
+        this.address = address;
+    }
+
+    /** Returns once the broker accepts clients. Port 0 picks a free one. */
+    public static LocalBroker start(Path directory, int port) {
+        String logs = directory.toAbsolutePath().toString();
+        String address;
+        String controller;
+        try (ServerSocket clients = bind(port);
+                ServerSocket quorum = bind(0)) {
+            address = HOST + ":" + clients.getLocalPort();
+            controller = HOST + ":" + quorum.getLocalPort();
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot listen on " + HOST + ":" + port + "; choose another port", e);
+        }
+        format(logs);
+        KafkaRaftServer server =
+                new KafkaRaftServer(new KafkaConfig(settings(logs, address, controller), false), Time.SYSTEM);
+        try {
+            server.startup();
+        } catch (RuntimeException e) {
+            server.shutdown();
+            throw e;
+        }
+        return new LocalBroker(server, address);
+    }
+
+    /** The {@code host:port} that clients connect to. */
+    public String address() {
+        return address;
+    }
+
+    @Override
+    public void close() {
+        if (closed.compareAndSet(false, true)) {
+            server.shutdown();
+            server.awaitShutdown();
+        }
+    }
+
+    private static ServerSocket bind(int port) throws IOException {
+        return new ServerSocket(port, 1, InetAddress.getByName(HOST));
+    }
+
+    private static void format(String logs) {
+        try {
+            new Formatter()
+                    .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
+                    .setNodeId(NODE_ID)
+                    .setClusterId(CLUSTER_ID)
+                    .setControllerListenerName(CONTROLLER)
+                    .setMetadataLogDirectory(logs)
+                    .addDirectory(logs)
+                    .setIgnoreFormatted(true)
+                    .run();
+        } catch (Exception e) {
+            throw new UncheckedIOException("cannot keep a broker's data in " + logs, new IOException(e));
+        }
+    }
+
+    private static Map<String, String> settings(String logs, String address, String controller) {
+        return ImmutableMap.<String, String>builder()
+                .put("process.roles", "broker,controller")
+                .put("node.id", String.valueOf(NODE_ID))
+                .put("log.dirs", logs)
+                .put("listeners", "PLAINTEXT://" + address + "," + CONTROLLER + "://" + controller)
+                .put("advertised.listeners", "PLAINTEXT://" + address)
+                .put("listener.security.protocol.map", "PLAINTEXT:PLAINTEXT," + CONTROLLER + ":PLAINTEXT")
+                .put("controller.listener.names", CONTROLLER)
+                .put("controller.quorum.voters", NODE_ID + "@" + controller)
+                .put("controlled.shutdown.enable", "false")
+                .put("auto.create.topics.enable", "true")
+                .put("log.retention.ms", "-1")
+                .put("log.cleaner.dedupe.buffer.size", String.valueOf(8 << 20))
+                .put("message.max.bytes", String.valueOf(32 << 20))
+                .put("group.initial.rebalance.delay.ms", "0")
+                .put("offsets.topic.num.partitions", "1")
+                .put("offsets.topic.replication.factor", "1")
+                .put("transaction.state.log.num.partitions", "1")
+                .put("transaction.state.log.replication.factor", "1")
+                .put("transaction.state.log.min.isr", "1")
+                .put("share.coordinator.state.topic.replication.factor", "1")
+                .put("share.coordinator.state.topic.min.isr", "1")
+                .buildOrThrow();
+    }
+}
