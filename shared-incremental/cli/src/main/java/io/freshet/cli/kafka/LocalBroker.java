@@ -74,7 +74,7 @@ public final class LocalBroker implements AutoCloseable {
     }
 
     private static ServerSocket bind(int port) throws IOException {
-        return new ServerSocket(port, 1, InetAddress.getByName(HOST));
+        return new ServerSocket(port, 1, InetAddress.getLoopbackAddress());
     }
 
     private static void format(String logs) {

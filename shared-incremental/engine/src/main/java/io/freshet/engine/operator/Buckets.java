@@ -1,0 +1,76 @@
+package io.freshet.engine.operator;
+
+import io.freshet.engine.data.Delta;
+import io.freshet.engine.data.DeltaStream;
+import io.freshet.engine.memory.DeltaBuffer;
+import io.freshet.engine.memory.Scratch;
+import io.freshet.engine.row.Keys;
+import io.freshet.engine.row.RowCodec;
+import io.freshet.engine.type.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts a step's rows by key into pieces that fit in memory. Rows of one key stay together, and in order. */
+public final class Buckets implements AutoCloseable {
+    private static final long MAX_BUCKET_BYTES = 16 << 20;
+    private static final long MIN_BUCKET_BYTES = 64 << 10;
+    private static final int MAX_BUCKETS = 512;
+
+    private final List<Type> types;
+    private final List<DeltaBuffer> buckets = new ArrayList<>();
+    private int next;
+
+    /** Reads all of the input. */
+    public Buckets(DeltaStream input, List<Type> types, List<Integer> key, Scratch scratch) {
+        this.types = types;
+        DeltaBuffer all = new DeltaBuffer(types, scratch);
+        buckets.add(all);
+        try {
+            input.forEach(all::add);
+            long target = Math.max(
+                    MIN_BUCKET_BYTES,
+                    Math.min(MAX_BUCKET_BYTES, scratch.budget().limit() / 16));
+            if (all.bytes() > target) {
+                spread(all, (int) Math.min(MAX_BUCKETS, all.bytes() / target + 1), key, scratch);
+            }
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    private void spread(DeltaBuffer all, int count, List<Integer> key, Scratch scratch) {
+        List<DeltaBuffer> parts = Stream.generate(() -> new DeltaBuffer(types, scratch))
+                .limit(count)
+                .toList();
+        buckets.addAll(parts);
+        RowCodec codec = new RowCodec(key.stream().map(types::get).toList());
+        all.drain().forEach(delta -> {
+            Keys keys = codec.keys(delta.columns(key), delta.size());
+            // The top bits of a hash pick the partition and the low ones a table's slot; these are neither.
+            Scatter.rows(
+                    delta,
+                    count,
+                    row -> (int) ((keys.hashAt(row) >>> 32) & 0xFFFFFF) % count,
+                    (piece, part) -> parts.get(part).add(piece));
+        });
+    }
+
+    /** The next piece, or null at the end. */
+    public @Nullable Delta next() {
+        while (next < buckets.size()) {
+            List<Delta> deltas = buckets.get(next++).drain().toList();
+            if (!deltas.isEmpty()) {
+                return Delta.concat(types, deltas);
+            }
+        }
+        return null;
+    }
+
+    @Override
+    public void close() {
+        buckets.forEach(DeltaBuffer::close);
+    }
+}

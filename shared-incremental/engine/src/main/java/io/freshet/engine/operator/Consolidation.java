@@ -1,0 +1,95 @@
+package io.freshet.engine.operator;
+
+import io.freshet.engine.data.BytesColumn;
+import io.freshet.engine.data.Delta;
+import io.freshet.engine.data.DeltaStream;
+import io.freshet.engine.memory.DeltaBuffer;
+import io.freshet.engine.memory.Scratch;
+import io.freshet.engine.row.Keys;
+import io.freshet.engine.row.RowCodec;
+import io.freshet.engine.type.Type;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The net changes of a stream: each row once, with its total weight, and all removals before any addition. */
+public final class Consolidation implements DeltaStream {
+    private final RowCodec codec;
+    private final Buckets buckets;
+    private final DeltaBuffer additions;
+    private DeltaStream current = DeltaStream.empty();
+    private boolean adding;
+
+    private Consolidation(DeltaStream input, List<Type> types, Scratch scratch) {
+        codec = new RowCodec(types);
+        buckets = new Buckets(
+                input, types, IntStream.range(0, types.size()).boxed().toList(), scratch);
+        additions = new DeltaBuffer(types, scratch);
+    }
+
+    /** Reads all of the input, in bounded memory. */
+    public static DeltaStream of(DeltaStream input, List<Type> types, Scratch scratch) {
+        return new Consolidation(input, types, scratch);
+    }
+
+    /** For each row, the first row with the same key. */
+    public static int[] firstOccurrences(Keys keys) {
+        int[] slots = new int[Integer.highestOneBit(Math.max(1, keys.size())) * 4];
+        int[] first = new int[keys.size()];
+        BytesColumn encoded = keys.encoded();
+        for (int row = 0; row < first.length; row++) {
+            int slot = (int) keys.hashAt(row) & (slots.length - 1);
+            while (slots[slot] != 0
+                    && (keys.hashAt(slots[slot] - 1) != keys.hashAt(row)
+                            || !encoded.sameBytes(row, encoded, slots[slot] - 1))) {
+                slot = (slot + 1) & (slots.length - 1);
+            }
+            if (slots[slot] == 0) {
+                slots[slot] = row + 1;
+            }
+            first[row] = slots[slot] - 1;
+        }
+        return first;
+    }
+
+    /** The same rows, where the first of equal ones has their total weight and the others have none. */
+    public static Delta totals(Delta delta, RowCodec codec) {
+        int[] first = firstOccurrences(Keys.of(codec.encode(delta.columns(), delta.size())));
+        long[] weights = new long[delta.size()];
+        for (int row = 0; row < first.length; row++) {
+            weights[first[row]] = Math.addExact(weights[first[row]], delta.weight(row));
+        }
+        return new Delta(delta.size(), delta.columns(), weights);
+    }
+
+    @Override
+    public @Nullable Delta next() {
+        Delta delta = current.next();
+        while (delta == null && !adding) {
+            Delta bucket = buckets.next();
+            if (bucket == null) {
+                adding = true;
+                current = additions.drain();
+            } else {
+                Delta totals = totals(bucket, codec);
+                withSign(totals, 1).forEach(additions::add);
+                current = DeltaStream.of(withSign(totals, -1));
+            }
+            delta = current.next();
+        }
+        return delta;
+    }
+
+    private static List<Delta> withSign(Delta delta, int sign) {
+        int[] rows = IntStream.range(0, delta.size())
+                .filter(row -> Long.signum(delta.weight(row)) == sign)
+                .toArray();
+        return Scatter.batches(delta, rows, rows.length);
+    }
+
+    @Override
+    public void close() {
+        buckets.close();
+        additions.close();
+    }
+}
