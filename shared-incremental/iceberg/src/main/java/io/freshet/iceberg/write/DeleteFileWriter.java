@@ -1,0 +1,121 @@
+package io.freshet.iceberg.write;
+
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.engine.data.BytesColumn;
+import io.freshet.engine.data.Column;
+import io.freshet.engine.data.Delta;
+import io.freshet.engine.data.LongColumn;
+import io.freshet.engine.type.Type;
+import io.freshet.iceberg.read.Positions;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.deletes.BaseDVFileWriter;
+import org.apache.iceberg.deletes.DVFileWriter;
+import org.apache.iceberg.util.ContentFileUtil;
+import org.roaringbitmap.BatchIterator;
+
+/**
+ * Marks rows as deleted, so that a data file has one delete file at a time: position deletes in format version 2, and
+ * a deletion vector from version 3 on. No two data files share one, so each can be removed alone.
+ */
+public final class DeleteFileWriter {
+    private DeleteFileWriter() {}
+
+    /**
+     * Adds delete files to a commit, and removes from it the earlier ones that they take in. Those are looked up in the
+     * snapshot that {@code table} last saw, so the caller must validate that no other deletes have come since.
+     *
+     * @param byDataFile by the location of a data file, which is committed or is added by the same commit
+     * @return the files written, which the caller may delete if the commit is known to have failed
+     */
+    public static List<DeleteFile> delete(Table table, RowDelta commit, Map<String, Positions> byDataFile) {
+        Map<String, Positions> wanted = new TreeMap<>(byDataFile);
+        wanted.values().removeIf(Positions::isEmpty);
+        if (wanted.isEmpty()) {
+            return List.of();
+        }
+        WriteTarget target = WriteTarget.of(table);
+        int version = TableUtil.formatVersion(table);
+        if (version < 2) {
+            throw new FreshetException(
+                    ErrorCode.NOT_SUPPORTED,
+                    "cannot delete rows from Iceberg table \"%s\", whose format version is 1; upgrade it to 2"
+                            .formatted(table.name()));
+        }
+        for (DeleteFile earlier : EarlierDeletes.list(table)) {
+            String dataFile = ContentFileUtil.referencedDataFileLocation(earlier);
+            // A file that spans several data files stays. Readers ignore it where there is a deletion vector.
+            if (dataFile == null ? version > 2 : wanted.containsKey(dataFile)) {
+                EarlierDeletes.read(target.io(), earlier)
+                        .forEach((location, positions) ->
+                                wanted.computeIfPresent(location, (same, added) -> added.union(positions)));
+                if (dataFile != null) {
+                    commit.removeDeletes(earlier);
+                }
+            }
+        }
+        List<DeleteFile> written = new ArrayList<>();
+        wanted.forEach((dataFile, positions) -> written.add(
+                version == 2 ? writePositions(target, dataFile, positions) : writeVector(target, dataFile, positions)));
+        written.forEach(commit::addDeletes);
+        return written;
+    }
+
+    private static DeleteFile writePositions(WriteTarget target, String dataFile, Positions positions) {
+        String location = target.newDataLocation(UUID.randomUUID() + "-deletes.parquet");
+        ParquetFile file = new ParquetFile(
+                target,
+                List.of(MetadataColumns.DELETE_FILE_PATH, MetadataColumns.DELETE_FILE_POS),
+                List.of(Type.VARCHAR, Type.BIGINT),
+                location);
+        try {
+            int[] batch = new int[(int) Math.min(Delta.BATCH_ROWS, positions.count())];
+            BytesColumn.Builder path = new BytesColumn.Builder(1);
+            path.append(dataFile);
+            Column paths = path.build().take(batch, batch.length);
+            BatchIterator batches = positions.toBitmap().getBatchIterator();
+            while (batches.hasNext()) {
+                int size = batches.nextBatch(batch);
+                long[] values = Arrays.stream(batch, 0, size).asLongStream().toArray();
+                file.write(List.of(paths, new LongColumn(size, null, values)), size);
+            }
+            ParquetFile.Summary summary = file.finish(MetricsConfig.forPositionDelete());
+            return FileMetadata.deleteFileBuilder(target.spec())
+                    .ofPositionDeletes()
+                    .withPath(location)
+                    .withFormat(FileFormat.PARQUET)
+                    .withFileSizeInBytes(summary.bytes())
+                    .withMetrics(summary.metrics())
+                    .withSplitOffsets(summary.splitOffsets())
+                    .withReferencedDataFile(dataFile)
+                    .build();
+        } finally {
+            file.abort();
+        }
+    }
+
+    private static DeleteFile writeVector(WriteTarget target, String dataFile, Positions positions) {
+        String location = target.newDataLocation(UUID.randomUUID() + "-deletes.puffin");
+        DVFileWriter writer = new BaseDVFileWriter(() -> target.io().newOutputFile(location), path -> null);
+        try (writer) {
+            positions.forEach(position -> writer.delete(dataFile, position, target.spec(), null));
+        } catch (IOException e) {
+            throw FileOutput.failure(location, e);
+        }
+        return writer.result().deleteFiles().get(0);
+    }
+}

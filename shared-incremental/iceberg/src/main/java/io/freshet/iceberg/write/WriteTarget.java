@@ -1,0 +1,87 @@
+package io.freshet.iceberg.write;
+
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import java.io.Serializable;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+import org.apache.iceberg.util.PropertyUtil;
+
+/** What a task must know of a table in order to write files for it, with no access to the catalog. */
+public final class WriteTarget implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    /** A writer holds one compressed row group in memory, so a table may ask for smaller ones but not larger. */
+    private static final long MAX_ROW_GROUP_BYTES = 32L << 20;
+
+    private final String name;
+    private final FileIO io;
+    private final LocationProvider locations;
+    private final org.apache.iceberg.Schema schema;
+    private final PartitionSpec spec;
+    private final MetricsConfig metrics;
+    private final long rowGroupBytes;
+
+    private WriteTarget(Table table) {
+        name = table.name();
+        io = table.io();
+        locations = table.locationProvider();
+        schema = table.schema();
+        spec = table.spec();
+        metrics = MetricsConfig.forTable(table);
+        rowGroupBytes = Math.min(
+                MAX_ROW_GROUP_BYTES,
+                PropertyUtil.propertyAsLong(
+                        table.properties(), TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, MAX_ROW_GROUP_BYTES));
+    }
+
+    /** Refuses a table that is encrypted, or that is or has been partitioned. */
+    public static WriteTarget of(Table table) {
+        if (table.specs().values().stream().anyMatch(PartitionSpec::isPartitioned)) {
+            throw new FreshetException(
+                    ErrorCode.NOT_SUPPORTED,
+                    "writing to Iceberg table \"%s\" is not supported, because it %s partitioned; use an unpartitioned table"
+                            .formatted(table.name(), table.spec().isPartitioned() ? "is" : "has been"));
+        }
+        if (table.properties().containsKey(TableProperties.ENCRYPTION_TABLE_KEY)) {
+            throw new FreshetException(
+                    ErrorCode.NOT_SUPPORTED,
+                    "writing to Iceberg table \"%s\" is not supported, because it is encrypted"
+                            .formatted(table.name()));
+        }
+        return new WriteTarget(table);
+    }
+
+    public FileIO io() {
+        return io;
+    }
+
+    /** Where the table keeps a data file of this name, which includes its extension. */
+    public String newDataLocation(String fileName) {
+        return locations.newDataLocation(fileName);
+    }
+
+    String name() {
+        return name;
+    }
+
+    org.apache.iceberg.Schema schema() {
+        return schema;
+    }
+
+    PartitionSpec spec() {
+        return spec;
+    }
+
+    MetricsConfig metrics() {
+        return metrics;
+    }
+
+    long rowGroupBytes() {
+        return rowGroupBytes;
+    }
+}
