@@ -12,8 +12,7 @@ import org.jspecify.annotations.Nullable;
 record BagTable(Table table) implements StateBags, StateMultimap {
     @Override
     public BagProbe add(Keys keys, int bag, BytesColumn values, long[] weights) {
-        Objects.checkIndex(bag, table.spec().bags());
-        boolean appendOnly = ((table.spec().appendOnly() >>> bag) & 1) != 0;
+        boolean appendOnly = isAppendOnly(bag);
         table.prefetch(keys);
         BagProbe probe = new BagProbe(keys);
         Entry change = new Entry();
@@ -53,6 +52,29 @@ record BagTable(Table table) implements StateBags, StateMultimap {
         }
         probe.shards = table.pinShards();
         return probe;
+    }
+
+    @Override
+    public long[] weights(Keys keys, int bag, BytesColumn values) {
+        checkArgument(!isAppendOnly(bag), "Bag %s of %s does not merge its values", bag, table.spec());
+        table.prefetch(keys);
+        long[] weights = new long[keys.size()];
+        Entry entry = new Entry();
+        entry.bag = bag;
+        for (int row = 0; row < weights.length; row++) {
+            entry.setKey(keys, row);
+            entry.value.set(values, row);
+            if (table.shard(entry.hash) instanceof Shard.Bags shard) {
+                int head = shard.head(entry, false);
+                weights[row] = head == Pages.NONE ? 0 : shard.weight(head, entry);
+            }
+        }
+        return weights;
+    }
+
+    private boolean isAppendOnly(int bag) {
+        Objects.checkIndex(bag, table.spec().bags());
+        return ((table.spec().appendOnly() >>> bag) & 1) != 0;
     }
 
     @Override

@@ -55,8 +55,7 @@ final class DiskBags extends DiskShard implements Shard.Bags {
 
     @Override
     public long add(int head, Entry change) {
-        byte[] key = storedKey(change.key, 1, change.value);
-        key[suffixStart(change.key)] = (byte) change.bag;
+        byte[] key = valueKey(change);
         long size = Pages.getLong(sizes, Long.BYTES * change.bag);
         byte[] stored = size == 0 ? null : store.get(key);
         long weight = Math.addExact(stored == null ? 0 : Pages.getLong(stored, 0), change.weight);
@@ -74,6 +73,18 @@ final class DiskBags extends DiskShard implements Shard.Bags {
             sizesChanged = true;
         }
         return weight;
+    }
+
+    @Override
+    public long weight(int head, Entry entry) {
+        byte[] stored = store.get(valueKey(entry));
+        return stored == null ? 0 : Pages.getLong(stored, 0);
+    }
+
+    private byte[] valueKey(Entry entry) {
+        byte[] key = storedKey(entry.key, 1, entry.value);
+        key[suffixStart(entry.key)] = (byte) entry.bag;
+        return key;
     }
 
     @Override

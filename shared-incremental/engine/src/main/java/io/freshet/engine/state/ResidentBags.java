@@ -92,6 +92,13 @@ final class ResidentBags extends ResidentShard implements Shard.Bags {
         return weight;
     }
 
+    @Override
+    public long weight(int head, Entry entry) {
+        int first = pages.getInt(head, firstValue(entry.bag));
+        int address = first == Pages.NONE ? Pages.NONE : findValue(head, first, entry);
+        return address == Pages.NONE ? 0 : BagRecords.weight(pages.page(address), Pages.offset(address));
+    }
+
     private int findValue(int head, int first, Entry entry) {
         if (holds(first, entry.value)) {
             return first;

@@ -58,6 +58,9 @@ abstract class Shard {
         /** Returns the value's new weight. */
         long add(int head, Entry change);
 
+        /** The weight of the entry's value in a bag that merges. */
+        long weight(int head, Entry entry);
+
         long filled(int head);
 
         /** Takes the head of any key that was looked up since the last write to it. */

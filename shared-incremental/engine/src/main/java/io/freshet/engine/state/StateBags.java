@@ -15,6 +15,9 @@ public interface StateBags {
 
     Probe find(Keys keys);
 
+    /** The weight of each value in one bag of its key, or 0 if it is not there. The bag must not be append-only. */
+    long[] weights(Keys keys, int bag, BytesColumn values);
+
     boolean isEmpty();
 
     /** What a batch of keys holds. It outlasts a spill, but not the next write to its table. */

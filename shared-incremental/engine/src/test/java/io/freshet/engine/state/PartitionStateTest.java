@@ -1,0 +1,150 @@
+package io.freshet.engine.state;
+
+import static io.freshet.engine.state.Texts.column;
+import static io.freshet.engine.state.Texts.keys;
+import static io.freshet.engine.state.Texts.numbered;
+import static io.freshet.engine.state.Texts.texts;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.freshet.engine.memory.MemoryBudget;
+import io.freshet.engine.row.Keys;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PartitionStateTest {
+    private static final long AMPLE = 1L << 30;
+
+    @TempDir
+    Path directory;
+
+    @ParameterizedTest
+    @CsvSource({"1, 1073741824, false", "2, 1073741824, false", "3, 150000, true", "4, 40000, true", "5, 0, true"})
+    void everyShapeEqualsItsModelThroughCrashesAndRepartitioning(long seed, long budget, boolean spills) {
+        Random random = new Random(seed);
+        StateModel model = new StateModel();
+        Partitions partitions = new Partitions(1, budget, directory);
+        boolean spilled = false;
+        try (partitions) {
+            for (int next : new int[] {3, 2, 1}) {
+                partitions.checkpoint();
+                StateModel durable = model.copy();
+                for (int step = 0; step < 16; step++) {
+                    model.change(partitions, random);
+                    spilled |= partitions.spilledBytes() > 0;
+                    int event = random.nextInt(8);
+                    if (event < 3) {
+                        partitions.checkpoint();
+                        durable = model.copy();
+                    } else if (event == 3) {
+                        partitions.restore(partitions.count());
+                        model = durable.copy();
+                    }
+                    model.verify(partitions, random);
+                }
+                partitions.checkpoint();
+                partitions.restore(next);
+                model.verify(partitions, random);
+            }
+        }
+        assertThat(spilled).isEqualTo(spills);
+        assertThat(partitions.scratch().budget().used()).isZero();
+        assertThat(directory).isEmptyDirectory();
+    }
+
+    @Test
+    void spilledStateKeepsToTheBudgetAndReturnsWhenThereIsRoom() {
+        long budget = 4 << 20;
+        List<String> keys = numbered("key", 5000);
+        List<String> values = numbered("v".repeat(100), keys.size());
+        try (Partitions partitions = new Partitions(1, budget, directory)) {
+            MemoryBudget memory = partitions.scratch().budget();
+            StateMap map = partitions.get(0).map("map");
+            long heldByOthers = budget - (300 << 10);
+            memory.add(heldByOthers);
+            map.put(keys(keys), column(values));
+            assertThat(memory.used()).isLessThanOrEqualTo(budget);
+            assertThat(partitions.spilledBytes()).isPositive();
+
+            memory.add(-heldByOthers);
+            partitions.checkpoint();
+            assertThat(partitions.spilledBytes()).isZero();
+            assertThat(directory).isEmptyDirectory();
+            assertThat(texts(map.get(keys(keys)))).isEqualTo(values);
+        }
+    }
+
+    @Test
+    void aCursorOutlastsASpill() {
+        List<String> values = numbered("v".repeat(100), 2000);
+        long[] ones = LongStream.generate(() -> 1).limit(values.size()).toArray();
+        try (Partitions partitions = new Partitions(1, AMPLE, directory)) {
+            StateBags bags = partitions.get(0).bags("bags", 1, 0);
+            BagCursor cursor = new BagCursor();
+            bags.add(keys(Collections.nCopies(values.size(), "hot")), 0, column(values), ones)
+                    .open(0, 0, cursor);
+            partitions.scratch().budget().add(2 * AMPLE);
+            partitions.get(0).trim();
+            assertThat(partitions.spilledBytes()).isPositive();
+
+            Set<String> walked = new HashSet<>();
+            while (cursor.next()) {
+                walked.add(Texts.text(cursor.array(), cursor.offset(), cursor.length()));
+            }
+            assertThat(walked).isEqualTo(Set.copyOf(values));
+        }
+    }
+
+    @Test
+    void memoryLevelsOffWhenKeysNeverRecur() {
+        try (Partitions partitions = new Partitions(1, AMPLE, directory)) {
+            StateMap map = partitions.get(0).map("map");
+            for (int round = 0; round < 200; round++) {
+                Keys keys = keys(numbered(round + "-", 200));
+                map.put(keys, column(numbered("v".repeat(100), 200)));
+                map.put(keys, column(Collections.nCopies(200, null)));
+            }
+            assertThat(map.isEmpty()).isTrue();
+            assertThat(partitions.get(0).bytes()).isLessThan(200 << 10);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {0, AMPLE})
+    void valuesLargerThanAPageSurviveACheckpoint(long budget) {
+        List<String> keys = numbered("key", 40);
+        List<String> values = keys.stream()
+                .map(key -> key.repeat(key.endsWith("3") ? 60_000 : 1))
+                .toList();
+        try (Partitions partitions = new Partitions(1, budget, directory)) {
+            for (int row = 0; row < keys.size(); row++) {
+                partitions
+                        .get(0)
+                        .map("map")
+                        .put(keys(keys.subList(row, row + 1)), column(values.subList(row, row + 1)));
+                partitions.checkpoint();
+            }
+            partitions.restore(1);
+            assertThat(texts(partitions.get(0).map("map").get(keys(keys)))).isEqualTo(values);
+        }
+    }
+
+    @Test
+    void anAppendOnlyBagRefusesARemoval() {
+        try (Partitions partitions = new Partitions(1, AMPLE, directory)) {
+            StateBags bags = partitions.get(0).bags("orders", 1, 1);
+            assertThatThrownBy(() -> bags.add(keys(List.of("k")), 0, column(List.of("v")), new long[] {-1}))
+                    .hasMessageContainingAll("append-only", "orders");
+        }
+    }
+}
