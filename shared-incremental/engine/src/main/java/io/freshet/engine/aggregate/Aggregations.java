@@ -1,0 +1,36 @@
+package io.freshet.engine.aggregate;
+
+import io.freshet.engine.operator.Operator;
+import io.freshet.engine.operator.OperatorContext;
+import io.freshet.engine.plan.AggregateCall;
+import io.freshet.engine.plan.PlanNode;
+import io.freshet.engine.type.Kind;
+import io.freshet.engine.type.Type;
+
+/** The way in to the aggregate operator. */
+public final class Aggregations {
+    private Aggregations() {}
+
+    public static Operator operator(PlanNode.Aggregate node, OperatorContext context) {
+        return new GroupAggregate(node, context, GroupAggregate.MOST_GROUPS_IN_HAND);
+    }
+
+    /** Whether the operator never retracts a row, as with DISTINCT over rows that are only added. */
+    public static boolean isAppendOnly(PlanNode.Aggregate node) {
+        return node.appendOnlyInput()
+                && node.calls().isEmpty()
+                && node.types().stream().noneMatch(Aggregations::hasManyForms);
+    }
+
+    /** Whether a call stores each distinct value of a group, and not only a running result. */
+    public static boolean keepsValues(AggregateCall call, boolean appendOnlyInput) {
+        return AggregateFunctions.named(call.function()) instanceof Extreme ? !appendOnlyInput : call.distinct();
+    }
+
+    /** Whether equal values can look different, as 0 and -0 do, or 1 day and 24 hours. */
+    public static boolean hasManyForms(Type type) {
+        return type.isFloating()
+                || type.kind() == Kind.INTERVAL
+                || type.fieldTypes().stream().anyMatch(Aggregations::hasManyForms);
+    }
+}
