@@ -1,0 +1,61 @@
+package io.freshet.engine.expression;
+
+import io.freshet.engine.FreshetException;
+import io.freshet.engine.plan.Expression;
+import io.freshet.engine.type.Type;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Builds typed expressions by PostgreSQL's rules. A refusal is a {@link FreshetException} that names the types. */
+public final class Functions {
+    private Functions() {}
+
+    /** Picks the overload, and converts the arguments to its parameters. */
+    public static Expression call(String name, List<Expression> arguments) {
+        return call(name, arguments, Set.of());
+    }
+
+    /**
+     * As the other form, where some arguments are quoted literals or NULLs, which take the type that the call needs.
+     *
+     * @param untyped their positions; each is given as a VARCHAR literal
+     */
+    public static Expression call(String name, List<Expression> arguments, Set<Integer> untyped) {
+        Expression expanded = RowComparisons.expand(name, arguments);
+        if (expanded != null) {
+            return expanded;
+        }
+        Resolver.Resolved resolved = Resolver.resolve(name, new Operands(arguments, untyped));
+        return new Expression.Call(name, resolved.arguments(), resolved.result());
+    }
+
+    /** An explicit cast. A VARCHAR literal is read at once, and refused if it is no value of the type. */
+    public static Expression cast(Expression value, Type target) {
+        return Coercions.convert(value, target, Coercions.Context.EXPLICIT);
+    }
+
+    /** The cast of INSERT and UPDATE, which reads text only from a literal. */
+    public static Expression assign(Expression value, Type target) {
+        return Coercions.convert(value, target, Coercions.Context.ASSIGNMENT);
+    }
+
+    /** The type to which all of these convert implicitly, as in CASE and UNION. */
+    public static Optional<Type> commonType(List<Type> types) {
+        return types.isEmpty() ? Optional.empty() : Optional.ofNullable(Coercions.common(types));
+    }
+
+    public static Set<String> names() {
+        return Library.names();
+    }
+
+    public static boolean isDeterministic(String name) {
+        return Library.overloads(name).stream().allMatch(ScalarFunction::isDeterministic);
+    }
+
+    /** Whether any NULL argument makes the result NULL. */
+    public static boolean isStrict(String name) {
+        List<ScalarFunction> overloads = Library.overloads(name);
+        return !overloads.isEmpty() && overloads.stream().allMatch(ScalarFunction::isStrict);
+    }
+}
