@@ -8,8 +8,7 @@ package io.freshet.engine.state;
  * bag is append-only and the weight is 1.
  */
 final class BagRecords {
-    static final byte IS_HEAD = 4;
-    static final byte IS_WEIGHTED = 8;
+    static final byte IS_WEIGHTED = 4;
 
     static final int LENGTH = 1;
     static final int FIRST_VALUES = 5;
@@ -27,10 +26,6 @@ final class BagRecords {
     /** Where a head has the address of this bag's first value. */
     static int firstValue(int bag) {
         return FIRST_VALUES + Integer.BYTES * bag;
-    }
-
-    static boolean isHead(byte[] page, int at) {
-        return (page[at] & IS_HEAD) != 0;
     }
 
     static int length(byte[] page, int at) {

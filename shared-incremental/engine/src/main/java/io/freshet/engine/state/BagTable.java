@@ -13,11 +13,11 @@ record BagTable(Table table) implements StateBags, StateMultimap {
     @Override
     public BagProbe add(Keys keys, int bag, BytesColumn values, long[] weights) {
         boolean appendOnly = isAppendOnly(bag);
-        table.prefetch(keys);
         BagProbe probe = new BagProbe(keys);
         Entry change = new Entry();
         change.bag = bag;
         for (int row = 0; row < keys.size(); row++) {
+            table.prefetch(keys, row);
             change.setKey(keys, row);
             change.value.set(values, row);
             change.weight = weights[row];
@@ -38,10 +38,10 @@ record BagTable(Table table) implements StateBags, StateMultimap {
 
     @Override
     public Probe find(Keys keys) {
-        table.prefetch(keys);
         BagProbe probe = new BagProbe(keys);
         Entry key = new Entry();
         for (int row = 0; row < keys.size(); row++) {
+            table.prefetch(keys, row);
             key.setKey(keys, row);
             if (table.shard(key.hash) instanceof Shard.Bags shard) {
                 int head = shard.head(key, false);
@@ -57,11 +57,11 @@ record BagTable(Table table) implements StateBags, StateMultimap {
     @Override
     public long[] weights(Keys keys, int bag, BytesColumn values) {
         checkArgument(!isAppendOnly(bag), "Bag %s of %s does not merge its values", bag, table.spec());
-        table.prefetch(keys);
         long[] weights = new long[keys.size()];
         Entry entry = new Entry();
         entry.bag = bag;
         for (int row = 0; row < weights.length; row++) {
+            table.prefetch(keys, row);
             entry.setKey(keys, row);
             entry.value.set(values, row);
             if (table.shard(entry.hash) instanceof Shard.Bags shard) {
@@ -113,6 +113,10 @@ record BagTable(Table table) implements StateBags, StateMultimap {
         private final long[] weights;
         private LongFunction<@Nullable Shard> shards = hash -> null;
 
+        /** Where prefetched bytes go, so that the compiler keeps the reads. */
+        @SuppressWarnings("unused")
+        private int prefetched;
+
         private BagProbe(Keys keys) {
             this.keys = keys;
             heads = new int[keys.size()];
@@ -133,6 +137,13 @@ record BagTable(Table table) implements StateBags, StateMultimap {
         @Override
         public long weight(int row) {
             return weights[row];
+        }
+
+        @Override
+        public void prefetch(int row, long bags) {
+            if (heads[row] != Pages.NONE && shards.apply(keys.hashAt(row)) instanceof Shard.Bags shard) {
+                prefetched += shard.prefetchValues(heads[row], bags);
+            }
         }
 
         @Override

@@ -27,10 +27,10 @@ record MapTable(Table table) implements StateMap, OrderedStateMap {
     }
 
     private BytesColumn read(Keys keys, @Nullable BytesColumn sortKeys) {
-        table.prefetch(keys);
         BytesColumn.Builder values = new BytesColumn.Builder(keys.size());
         Entry entry = new Entry();
         for (int row = 0; row < keys.size(); row++) {
+            table.prefetch(keys, row);
             entry.setKey(keys, row);
             if (sortKeys != null) {
                 entry.sortKey.set(sortKeys, row);
@@ -45,9 +45,9 @@ record MapTable(Table table) implements StateMap, OrderedStateMap {
     }
 
     private void write(Keys keys, @Nullable BytesColumn sortKeys, BytesColumn values) {
-        table.prefetch(keys);
         Entry change = new Entry();
         for (int row = 0; row < keys.size(); row++) {
+            table.prefetch(keys, row);
             change.setKey(keys, row);
             if (sortKeys != null) {
                 change.sortKey.set(sortKeys, row);

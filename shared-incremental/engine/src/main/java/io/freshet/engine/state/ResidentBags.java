@@ -15,12 +15,16 @@ import java.util.function.Consumer;
  * A shard of bags in memory: a head for each key, and from it a linked list for each bag.
  *
  * <p>In a bag that merges, every value but the first is also in a second hash index. So a value is found in O(1) among
- * millions, while the usual bag of one value costs no slot.
+ * millions, while the usual bag of one value costs no slot. Heads have pages of their own, which are few enough to stay
+ * in the processor's caches.
  */
 final class ResidentBags extends ResidentShard implements Shard.Bags {
+    private static final int PREFETCHED_BYTES = 48;
+
     private final int bags;
     private final long appendOnly;
     private final int headHeader;
+    private final Pages heads = new Pages();
     private final HashIndex laterValues = new HashIndex();
 
     ResidentBags(int bags, long appendOnly) {
@@ -33,7 +37,7 @@ final class ResidentBags extends ResidentShard implements Shard.Bags {
     public int head(Entry entry, boolean adding) {
         for (int slot = index.first(entry.hash); slot != HashIndex.NO_SLOT; slot = index.next(slot, entry.hash)) {
             int head = index.address(slot);
-            byte[] page = pages.page(head);
+            byte[] page = heads.page(head);
             int at = Pages.offset(head);
             if (entry.key.matches(page, at + headHeader, BagRecords.length(page, at))) {
                 return head;
@@ -43,10 +47,9 @@ final class ResidentBags extends ResidentShard implements Shard.Bags {
     }
 
     private int appendHead(Entry entry) {
-        int head = allocate(headHeader + entry.key.length);
-        byte[] page = pages.page(head);
+        int head = allocate(heads, headHeader + entry.key.length);
+        byte[] page = heads.page(head);
         int at = Pages.offset(head);
-        page[at] = BagRecords.IS_HEAD;
         Pages.setInt(page, at + LENGTH, entry.key.length);
         entry.key.copyTo(page, at + headHeader);
         index.add(entry.hash, head);
@@ -60,12 +63,12 @@ final class ResidentBags extends ResidentShard implements Shard.Bags {
 
     @Override
     public long add(int head, Entry change) {
-        int first = pages.getInt(head, firstValue(change.bag));
+        int first = heads.getInt(head, firstValue(change.bag));
         if (((appendOnly >>> change.bag) & 1) == 0) {
             return merge(head, first, change);
         }
         if (change.weight != 0) {
-            pages.setInt(head, firstValue(change.bag), appendValue(head, first, change, change.weight != 1));
+            heads.setInt(head, firstValue(change.bag), appendValue(head, first, change, change.weight != 1));
         }
         return change.weight;
     }
@@ -94,7 +97,7 @@ final class ResidentBags extends ResidentShard implements Shard.Bags {
 
     @Override
     public long weight(int head, Entry entry) {
-        int first = pages.getInt(head, firstValue(entry.bag));
+        int first = heads.getInt(head, firstValue(entry.bag));
         int address = first == Pages.NONE ? Pages.NONE : findValue(head, first, entry);
         return address == Pages.NONE ? 0 : BagRecords.weight(pages.page(address), Pages.offset(address));
     }
@@ -131,7 +134,7 @@ final class ResidentBags extends ResidentShard implements Shard.Bags {
     /** Adds a value in second place, so that the first stays out of the index. */
     private void link(int head, int first, Entry entry) {
         if (first == Pages.NONE) {
-            pages.setInt(head, firstValue(entry.bag), appendValue(head, Pages.NONE, entry, true));
+            heads.setInt(head, firstValue(entry.bag), appendValue(head, Pages.NONE, entry, true));
             return;
         }
         int next = pages.getInt(first, NEXT);
@@ -157,14 +160,14 @@ final class ResidentBags extends ResidentShard implements Shard.Bags {
             laterValues.remove(valueHash(head, entry.bag, entry.value.hash()), address);
             return;
         }
-        pages.setInt(head, firstValue(entry.bag), next);
+        heads.setInt(head, firstValue(entry.bag), next);
         if (next != Pages.NONE) {
             byte[] page = pages.page(next);
             int start = BagRecords.valueStart(page, Pages.offset(next));
             long hashOfBytes = Keys.hash(page, start, start + pages.getInt(next, LENGTH));
             laterValues.remove(valueHash(head, entry.bag, hashOfBytes), next);
         } else if (filled(head) == 0) {
-            kill(head);
+            discard(headHeader + entry.key.length);
             index.remove(entry.hash, head);
         }
     }
@@ -189,7 +192,7 @@ final class ResidentBags extends ResidentShard implements Shard.Bags {
 
     @Override
     public long filled(int head) {
-        byte[] page = pages.page(head);
+        byte[] page = heads.page(head);
         int at = Pages.offset(head);
         long filled = 0;
         for (int bag = 0; bag < bags; bag++) {
@@ -200,40 +203,54 @@ final class ResidentBags extends ResidentShard implements Shard.Bags {
     }
 
     @Override
+    int prefetchRecord(int head) {
+        byte[] page = heads.page(head);
+        return page[Pages.offset(head)] + page[Math.min(page.length - 1, Pages.offset(head) + headHeader + Long.BYTES)];
+    }
+
+    @Override
+    public int prefetchValues(int head, long wanted) {
+        int sum = 0;
+        for (long rest = wanted & filled(head); rest != 0; rest &= rest - 1) {
+            int address = heads.getInt(head, firstValue(Long.numberOfTrailingZeros(rest)));
+            byte[] page = pages.page(address);
+            int at = Pages.offset(address);
+            sum += page[at] + page[Math.min(page.length - 1, at + PREFETCHED_BYTES)];
+        }
+        return sum;
+    }
+
+    @Override
+    boolean isNearlyFull() {
+        return super.isNearlyFull() || heads.nearlyFull();
+    }
+
+    @Override
     public void open(int head, Keys keys, int row, int bag, BagCursor cursor) {
-        cursor.start(pages, pages.getInt(head, firstValue(bag)));
+        cursor.start(pages, heads.getInt(head, firstValue(bag)));
     }
 
     @Override
     int recordLength(byte[] page, int at) {
-        int header = BagRecords.isHead(page, at) ? headHeader : BagRecords.valueStart(page, at) - at;
-        return header + BagRecords.length(page, at);
+        return BagRecords.valueStart(page, at) - at + BagRecords.length(page, at);
     }
 
     @Override
     boolean readChange(int address, long oldWeight, Entry change) {
-        byte[] page = pages.page(address);
-        int at = Pages.offset(address);
-        if (BagRecords.isHead(page, at)) {
-            return false;
-        }
-        readKey(Pages.getInt(page, at + HEAD), change);
+        readKey(pages.getInt(address, HEAD), change);
         readValue(address, change);
         change.weight -= oldWeight;
         return change.weight != 0;
     }
 
-    /** Goes key by key, so that a copy has each key's values side by side. */
     @Override
-    void scan(Consumer<Entry> sink) {
+    void scanForCopy(Consumer<Entry> sink) {
         Entry entry = new Entry();
-        for (int head = pages.first(Pages.NONE); head != Pages.NONE; head = after(head)) {
-            if (!BagRecords.isHead(pages.page(head), Pages.offset(head)) || isDead(head)) {
-                continue;
-            }
+        int head = heads.first(Pages.NONE);
+        for (; head != Pages.NONE; head = heads.after(head, headHeader + entry.key.length)) {
             readKey(head, entry);
             for (int bag = 0; bag < bags; bag++) {
-                int address = pages.getInt(head, firstValue(bag));
+                int address = heads.getInt(head, firstValue(bag));
                 for (; address != Pages.NONE; address = pages.getInt(address, NEXT)) {
                     readValue(address, entry);
                     sink.accept(entry);
@@ -243,7 +260,7 @@ final class ResidentBags extends ResidentShard implements Shard.Bags {
     }
 
     private void readKey(int head, Entry entry) {
-        entry.setKey(pages.page(head), Pages.offset(head) + headHeader, pages.getInt(head, LENGTH));
+        entry.setKey(heads.page(head), Pages.offset(head) + headHeader, heads.getInt(head, LENGTH));
     }
 
     private void readValue(int address, Entry entry) {
@@ -256,6 +273,6 @@ final class ResidentBags extends ResidentShard implements Shard.Bags {
 
     @Override
     long memoryBytes() {
-        return super.memoryBytes() + laterValues.bytes();
+        return super.memoryBytes() + heads.bytes() + laterValues.bytes();
     }
 }

@@ -73,8 +73,12 @@ abstract class ResidentShard extends Shard {
     }
 
     final int allocate(int length) {
+        return allocate(pages, length);
+    }
+
+    final int allocate(Pages target, int length) {
         allocatedBytes += length;
-        return pages.allocate(length);
+        return target.allocate(length);
     }
 
     /** Notes that a record of this weight is about to change or die. */
@@ -95,14 +99,23 @@ abstract class ResidentShard extends Shard {
         byte[] page = pages.page(address);
         int at = Pages.offset(address);
         page[at] |= DEAD;
-        garbageBytes += recordLength(page, at);
+        discard(recordLength(page, at));
+    }
+
+    /** Counts allocated bytes as garbage. */
+    final void discard(int length) {
+        garbageBytes += length;
+    }
+
+    boolean isNearlyFull() {
+        return pages.nearlyFull();
     }
 
     final boolean isDead(int address) {
         return (pages.page(address)[Pages.offset(address)] & DEAD) != 0;
     }
 
-    final int after(int address) {
+    private int after(int address) {
         return pages.after(address, recordLength(pages.page(address), Pages.offset(address)));
     }
 
@@ -112,9 +125,19 @@ abstract class ResidentShard extends Shard {
     }
 
     @Override
-    final int prefetch(long hash) {
-        int address = index.peek(hash);
-        return address == Pages.NONE ? 0 : pages.page(address)[Pages.offset(address)];
+    final int prefetchSlot(long hash) {
+        return index.peek(hash);
+    }
+
+    @Override
+    final int prefetchKey(long hash) {
+        int slot = index.first(hash);
+        return slot == HashIndex.NO_SLOT ? 0 : prefetchRecord(index.address(slot));
+    }
+
+    /** Takes an address from the index. */
+    int prefetchRecord(int address) {
+        return pages.page(address)[Pages.offset(address)];
     }
 
     @Override

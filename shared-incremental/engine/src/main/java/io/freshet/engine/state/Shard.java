@@ -15,10 +15,20 @@ abstract class Shard {
     /** Every entry, as the change that would create it. */
     abstract void scan(Consumer<Entry> sink);
 
+    /** Like {@link #scan}, with each key's values together if that makes a copy faster to build and to read. */
+    void scanForCopy(Consumer<Entry> sink) {
+        scan(sink);
+    }
+
     abstract long memoryBytes();
 
     /** Starts the memory reads that a probe will need, so that a batch waits for them together. Any number results. */
-    int prefetch(long hash) {
+    int prefetchSlot(long hash) {
+        return 0;
+    }
+
+    /** The second round of {@link #prefetchSlot}, which reads what the slot points to. */
+    int prefetchKey(long hash) {
         return 0;
     }
 
@@ -62,6 +72,11 @@ abstract class Shard {
         long weight(int head, Entry entry);
 
         long filled(int head);
+
+        /** Starts reading the first value of some bags. Any number results. */
+        default int prefetchValues(int head, long wanted) {
+            return 0;
+        }
 
         /** Takes the head of any key that was looked up since the last write to it. */
         void open(int head, Keys keys, int row, int bag, BagCursor cursor);

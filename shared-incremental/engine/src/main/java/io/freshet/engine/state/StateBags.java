@@ -28,6 +28,9 @@ public interface StateBags {
         /** The weight that adding this row left its value with; meaningless for an append-only bag or a mere look. */
         long weight(int row);
 
+        /** A hint that these bags will soon be opened. Given for many rows at once, it overlaps their cache misses. */
+        void prefetch(int row, long bags);
+
         /** Puts the cursor before the values in one bag of this row's key. */
         void open(int row, int bag, BagCursor cursor);
     }

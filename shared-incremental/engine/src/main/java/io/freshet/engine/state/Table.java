@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 final class Table {
     static final int SHARDS = 8;
 
+    private static final int PREFETCH_ROWS = 128;
+
     /** An upper estimate of what an entry takes in memory beyond its bytes in a file. */
     private static final int RESIDENT_OVERHEAD = 96;
 
@@ -73,12 +75,22 @@ final class Table {
         return hash -> pinned[residency.shardOf(hash)];
     }
 
-    void prefetch(Keys keys) {
+    /** To be called before each row is probed. Now and then it starts the memory reads of the rows ahead. */
+    void prefetch(Keys keys, int row) {
+        if (row % PREFETCH_ROWS == 0) {
+            prefetch(keys, row, Math.min(keys.size(), row + PREFETCH_ROWS));
+        }
+    }
+
+    private void prefetch(Keys keys, int start, int end) {
         int sum = 0;
-        for (int row = 0; row < keys.size(); row++) {
-            long hash = keys.hashAt(row);
-            Shard shard = shard(hash);
-            sum += shard == null ? 0 : shard.prefetch(hash);
+        for (int row = start; row < end; row++) {
+            Shard shard = shard(keys.hashAt(row));
+            sum += shard == null ? 0 : shard.prefetchSlot(keys.hashAt(row));
+        }
+        for (int row = start; row < end; row++) {
+            Shard shard = shard(keys.hashAt(row));
+            sum += shard == null ? 0 : shard.prefetchKey(keys.hashAt(row));
         }
         prefetched = sum;
     }
@@ -94,7 +106,7 @@ final class Table {
             if (shards[index] instanceof ResidentShard resident) {
                 if (resident.isMostlyGarbage()) {
                     move(index, newResident());
-                } else if (resident.pages.nearlyFull()) {
+                } else if (resident.isNearlyFull()) {
                     move(index, newSpilled());
                 }
             }
@@ -135,7 +147,7 @@ final class Table {
             if (isTracked() && source instanceof ResidentShard resident) {
                 resident.scanChanges(this::record);
             }
-            source.scan(target::apply);
+            source.scanForCopy(target::apply);
             if (isTracked() && target instanceof ResidentShard resident) {
                 resident.markClean();
             }
