@@ -50,7 +50,11 @@ public record TableImage(
 
     /** The current snapshot as this table object last saw it, with no tail. */
     public static TableImage of(Table table) {
-        return of(((HasTableOperations) table).operations().current());
+        return of(metadataOf(table));
+    }
+
+    static TableMetadata metadataOf(Table table) {
+        return ((HasTableOperations) table).operations().current();
     }
 
     public static TableImage of(TableMetadata metadata) {

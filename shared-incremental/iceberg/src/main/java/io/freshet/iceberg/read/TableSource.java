@@ -1,0 +1,254 @@
+package io.freshet.iceberg.read;
+
+import static java.util.Objects.requireNonNull;
+
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.engine.source.Source;
+import io.freshet.engine.source.Split;
+import io.freshet.engine.source.SplitReader;
+import io.freshet.engine.type.Schema;
+import io.freshet.iceberg.schema.BoundColumn;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The change reader: a table as a source whose positions are its images.
+ *
+ * <p>Between any two positions it yields the difference, found by comparing their files. A rollback is a change like any
+ * other, so no position is "past" another. The difference is one range, with removals listed before additions; a row
+ * that was only rewritten may be in both. From {@link #EMPTY} an image is read in pieces instead, all with positive
+ * weights; a reader that has begun one image finishes it before it turns to a newer one.
+ *
+ * <p>If files that the older position needs are gone, {@link #next} throws {@link ErrorCode#HISTORY_LOST}. A reader
+ * throws the same for a file that goes later.
+ */
+public final class TableSource implements Source {
+    /** The position before any row, which is also that of a table with no snapshot and no tail. */
+    public static final String EMPTY = position(new TableImage("", null, List.of(), Map.of()));
+
+    private static final long LEAST_PIECE_ROWS = 1 << 16;
+    private static final int PIECES = 8;
+
+    private final Table table;
+    private final Schema schema;
+    private final Supplier<TableImage> latest;
+    private final boolean appendOnly;
+    private final boolean oneLane;
+    /** By position in the schema, the field id that readers were given. */
+    private final Map<Integer, Integer> fieldsInUse = new ConcurrentHashMap<>();
+
+    private @Nullable Listing listing;
+
+    private record Listing(TableImage image, List<LiveFile> files, long rows) {}
+
+    /**
+     * A source over a table.
+     *
+     * @param schema its columns are found in the table by name
+     * @param appendOnly never yield a negative weight; if rows were removed after all, throw {@link ErrorCode#HISTORY_LOST}
+     * @param oneLane put all splits in one lane, in commit order
+     */
+    public TableSource(Table table, Schema schema, Supplier<TableImage> latest, boolean appendOnly, boolean oneLane) {
+        this.table = table;
+        this.schema = schema;
+        this.latest = latest;
+        this.appendOnly = appendOnly;
+        this.oneLane = oneLane;
+    }
+
+    /** The position after all rows of an image. */
+    public static String position(TableImage image) {
+        return TablePosition.of(image).text();
+    }
+
+    @Override
+    public String start() {
+        return EMPTY;
+    }
+
+    @Override
+    public String end() {
+        return position(latest.get());
+    }
+
+    @Override
+    public synchronized Range next(String from, String to, long rowBudget) {
+        if (from.equals(to)) {
+            return new Range(List.of(), to);
+        }
+        TablePosition goal = TablePosition.parse(to);
+        TablePosition start = startOf(from, goal);
+        if (isLoading(start, goal)) {
+            return load(start, goal, Math.max(1, rowBudget));
+        }
+        Difference difference = difference(start, goal);
+        checkColumns(start.image());
+        List<FileSplit> removals = difference.removals();
+        List<FileSplit> additions = difference.additions();
+        for (String location : difference.oldFiles()) {
+            checkExists(location);
+        }
+        if (appendOnly && !removals.isEmpty()) {
+            return new Range(List.of(new RewriteSplit(table.name(), removals, additions)), to);
+        }
+        return new Range(
+                spread(Stream.concat(removals.stream(), additions.stream()).toList()), to);
+    }
+
+    @Override
+    public synchronized long backlog(String from, String to) {
+        if (from.equals(to)) {
+            return 0;
+        }
+        TablePosition goal = TablePosition.parse(to);
+        TablePosition start = startOf(from, goal);
+        try {
+            if (isLoading(start, goal)) {
+                return Math.max(1, loadEnd(start, goal) - requireNonNull(start.prefix()));
+            }
+            Difference difference = difference(start, goal);
+            return Math.max(1, estimate(difference.removals()) + estimate(difference.additions()));
+        } catch (FreshetException e) {
+            if (e.code() == ErrorCode.HISTORY_LOST) {
+                return 1;
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    public SplitReader.Factory readers(List<Integer> columns) {
+        List<BoundColumn> bound = BoundColumn.bind(schema.select(columns), table);
+        for (int index = 0; index < bound.size(); index++) {
+            fieldsInUse.put(columns.get(index), bound.get(index).field().fieldId());
+        }
+        return new TableReader(new FileReader(table), bound, false);
+    }
+
+    @Override
+    public void close() {}
+
+    private static TablePosition startOf(String from, TablePosition goal) {
+        return from.equals(EMPTY) ? goal.withPrefix(0L) : TablePosition.parse(from);
+    }
+
+    /** Whether the way to the goal begins with more rows of the image that is partly read. */
+    private static boolean isLoading(TablePosition start, TablePosition goal) {
+        return start.prefix() != null
+                && (!start.image().equals(goal.image()) || goal.prefix() == null || goal.prefix() > start.prefix());
+    }
+
+    private long loadEnd(TablePosition start, TablePosition goal) {
+        return start.image().equals(goal.image()) && goal.prefix() != null
+                ? goal.prefix()
+                : list(start.image()).rows();
+    }
+
+    private Range load(TablePosition start, TablePosition goal, long rowBudget) {
+        Listing files = list(start.image());
+        long first = requireNonNull(start.prefix());
+        long end = first + Math.min(rowBudget, loadEnd(start, goal) - first);
+        List<FileSplit> splits = new ArrayList<>();
+        long offset = 0;
+        for (LiveFile file : files.files()) {
+            if (offset < end && offset + file.rows() > first) {
+                splits.add(new FileSplit(
+                        0, file, null, Math.max(0, first - offset), Math.min(file.rows(), end - offset), false));
+            }
+            offset += file.rows();
+        }
+        return new Range(
+                spread(splits),
+                start.withPrefix(end < files.rows() ? end : null).text());
+    }
+
+    private Difference difference(TablePosition start, TablePosition goal) {
+        if (start.prefix() != null || goal.prefix() != null) {
+            return Difference.between(filesAt(start), filesAt(goal));
+        }
+        Difference difference =
+                Difference.between(ImageFiles.of(table, start.image()), ImageFiles.of(table, goal.image()));
+        difference.discountCompactions(table, start.image(), goal.image());
+        return difference;
+    }
+
+    private List<LiveFile> filesAt(TablePosition position) {
+        List<LiveFile> files = new ArrayList<>();
+        long remaining = position.prefix() == null ? Long.MAX_VALUE : position.prefix();
+        for (LiveFile file : list(position.image()).files()) {
+            if (remaining > 0) {
+                files.add(remaining < file.rows() ? file.cutAt(remaining) : file);
+            }
+            remaining -= file.rows();
+        }
+        return files;
+    }
+
+    private Listing list(TableImage image) {
+        if (listing == null || !listing.image().equals(image)) {
+            List<LiveFile> files = ImageFiles.of(table, image).all();
+            listing = new Listing(
+                    image, files, files.stream().mapToLong(LiveFile::rows).sum());
+        }
+        return listing;
+    }
+
+    /** Gives each split a lane, cutting large files so that several tasks share them. */
+    private List<Split> spread(List<FileSplit> splits) {
+        if (oneLane) {
+            return List.copyOf(splits);
+        }
+        long pieceRows = Math.max(LEAST_PIECE_ROWS, estimate(splits) / PIECES + 1);
+        List<Split> pieces = new ArrayList<>();
+        for (FileSplit split : splits) {
+            long step = split.unless() == null ? pieceRows : split.end();
+            for (long start = split.start(); start < split.end(); start += step) {
+                pieces.add(split.piece(pieces.size(), start, Math.min(split.end(), start + step)));
+            }
+        }
+        return pieces;
+    }
+
+    private static long estimate(List<FileSplit> splits) {
+        return splits.stream().mapToLong(FileSplit::estimate).sum();
+    }
+
+    /** Rows must be retracted with the values that they were read with, so a column in use may not change. */
+    private void checkColumns(TableImage from) {
+        Integer schemaId = from.anchor() == null ? null : from.anchor().schemaId();
+        org.apache.iceberg.Schema older =
+                schemaId == null ? null : table.schemas().get(schemaId);
+        fieldsInUse.forEach((column, id) -> {
+            NestedField now = BoundColumn.bind(schema.select(List.of(column)), table)
+                    .get(0)
+                    .field();
+            NestedField then = older == null ? null : older.asStruct().field(now.name());
+            if (now.fieldId() != id || (then != null && then.fieldId() != id)) {
+                throw new FreshetException(
+                        ErrorCode.HISTORY_LOST,
+                        "column \"%s\" of Iceberg table \"%s\" was replaced by another of that name"
+                                .formatted(now.name(), table.name()));
+            }
+        });
+    }
+
+    private void checkExists(String location) {
+        boolean exists;
+        try {
+            exists = table.io().newInputFile(location).exists();
+        } catch (RuntimeException e) {
+            throw Failures.reading(location, e);
+        }
+        if (!exists) {
+            throw Failures.gone(location);
+        }
+    }
+}
