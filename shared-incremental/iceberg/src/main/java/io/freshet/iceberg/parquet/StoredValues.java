@@ -38,7 +38,7 @@ final class StoredValues {
             case BOOLEAN -> {
                 long[] values = new long[count];
                 for (int i = 0; i < count; i++) {
-                    values[i] = (bytes[start + (i >>> 3)] >>> (i & 7)) & 1;
+                    values[i] = ((long) bytes[start + (i >>> 3)] >>> (i & 7)) & 1;
                 }
                 yield new LongColumn(count, null, values);
             }

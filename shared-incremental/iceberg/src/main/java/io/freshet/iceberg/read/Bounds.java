@@ -33,6 +33,13 @@ public record Bounds(Object lower, Object upper, Comparator<Object> order) {
         };
     }
 
+    public Bounds union(Bounds other) {
+        return new Bounds(
+                order.compare(lower, other.lower) <= 0 ? lower : other.lower,
+                order.compare(upper, other.upper) >= 0 ? upper : other.upper,
+                order);
+    }
+
     public boolean overlaps(Bounds other) {
         return order.compare(lower, other.upper) <= 0 && order.compare(other.lower, upper) <= 0;
     }

@@ -64,11 +64,6 @@ public final class FileReader implements Serializable {
         return surviving(file, file.deletions(), Positions.range(0, file.rows()).minus(file.deleted()));
     }
 
-    /** What a file's position delete files or deletion vector delete. */
-    public Positions deletedByPosition(LiveFile file) {
-        return deletedByPosition(file, file.deletions());
-    }
-
     Positions positions(FileSplit split) {
         LiveFile file = split.file();
         LiveFile unless = split.unless();

@@ -1,0 +1,81 @@
+package io.freshet.iceberg.edit;
+
+import io.freshet.engine.data.BytesColumn;
+import io.freshet.engine.data.Column;
+import io.freshet.engine.data.Delta;
+import io.freshet.engine.data.LongColumn;
+import io.freshet.engine.type.Kind;
+import io.freshet.engine.type.Layout;
+import io.freshet.engine.type.Type;
+import io.freshet.iceberg.read.Bounds;
+import io.freshet.iceberg.schema.BoundColumn;
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.types.Types.NestedField;
+
+/** The span of the keys that an edit touches, by which files are passed over unread. */
+final class KeyRange {
+    private final Map<NestedField, Bounds> bounds = new HashMap<>();
+
+    KeyRange(List<Delta> changes, List<Integer> key, List<BoundColumn> columns) {
+        for (int column : key) {
+            BoundColumn bound = columns.get(column);
+            // Statistics leave NULL out, and only an identifier field is sure to have none.
+            if (bound.field().isRequired() && isRanged(bound.type())) {
+                span(changes, column, bound).ifPresent(span -> bounds.put(bound.field(), span));
+            }
+        }
+    }
+
+    boolean mayBeIn(DataFile file) {
+        return bounds.entrySet().stream().allMatch(entry -> {
+            Bounds stored = Bounds.of(file, entry.getKey());
+            return stored == null || stored.overlaps(entry.getValue());
+        });
+    }
+
+    private static boolean isRanged(Type type) {
+        return type.kind() == Kind.VARCHAR || (type.layout() == Layout.LONG && type.kind() != Kind.BOOLEAN);
+    }
+
+    private static Optional<Bounds> span(List<Delta> changes, int index, BoundColumn bound) {
+        Bounds span = null;
+        for (Delta delta : changes) {
+            Column column = delta.column(index);
+            int least = 0;
+            int most = 0;
+            for (int row = 1; row < delta.size(); row++) {
+                least = compare(column, row, least) < 0 ? row : least;
+                most = compare(column, row, most) > 0 ? row : most;
+            }
+            if (delta.size() > 0) {
+                Bounds part =
+                        Bounds.between(valueOf(bound, column, least), valueOf(bound, column, most), bound.field());
+                span = span == null ? part : span.union(part);
+            }
+        }
+        return Optional.ofNullable(span);
+    }
+
+    private static int compare(Column column, int row, int other) {
+        return column instanceof BytesColumn bytes
+                ? bytes.compare(row, bytes, other)
+                : Long.compare(((LongColumn) column).get(row), ((LongColumn) column).get(other));
+    }
+
+    private static Object valueOf(BoundColumn bound, Column column, int row) {
+        if (column instanceof BytesColumn bytes) {
+            return bytes.string(row);
+        }
+        long value = ((LongColumn) column).get(row);
+        return switch (bound.field().type().typeId()) {
+            case INTEGER, DATE -> Integer.valueOf((int) value);
+            case DECIMAL -> BigDecimal.valueOf(value, bound.type().scale());
+            default -> Long.valueOf(value);
+        };
+    }
+}
