@@ -18,7 +18,15 @@ final class Library {
                     DateArithmetic.functions(),
                     NestedValues.functions(),
                     Concatenation.functions(),
-                    LikePattern.functions())),
+                    LikePattern.functions(),
+                    Substrings.functions(),
+                    TextFunctions.functions(),
+                    Rounding.functions(),
+                    MathFunctions.functions(),
+                    Extraction.functions(),
+                    Truncation.functions(),
+                    DateFunctions.functions(),
+                    DatePattern.functions())),
             ScalarFunction::name);
 
     private Library() {}

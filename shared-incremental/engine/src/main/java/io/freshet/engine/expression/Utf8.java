@@ -62,29 +62,46 @@ final class Utf8 {
         return filled + end - start;
     }
 
+    /** As the other form, for one character. */
+    static int write(BytesColumn.Builder out, int filled, int character) {
+        byte[] target = out.reserve(filled - out.position() + 4);
+        int further = character < 0x80 ? 0 : character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
+        target[filled] = (byte) (further == 0 ? character : (0xFF80 >> further) | (character >> (6 * further)));
+        for (int index = 1; index <= further; index++) {
+            target[filled + index] = (byte) (0x80 | ((character >> (6 * (further - index))) & 0x3F));
+        }
+        return filled + further + 1;
+    }
+
+    /** The character that starts at a position. */
+    static int decode(byte[] bytes, int at, int end) {
+        if (bytes[at] >= 0) {
+            return bytes[at];
+        }
+        int next = next(bytes, at, end);
+        int character = bytes[at] & (0x7F >> (next - at));
+        for (int index = at + 1; index < next; index++) {
+            character = (character << 6) | (bytes[index] & 0x3F);
+        }
+        return character;
+    }
+
     /** Appends a text in upper or lower case, mapping one character to one, whatever the machine's locale. */
     static void appendInCase(BytesColumn text, int row, boolean upper, BytesColumn.Builder out) {
         byte[] source = text.bytes();
         byte[] target = out.reserve(text.length(row));
         int filled = out.position();
         int first = upper ? 'a' : 'A';
-        for (int at = text.start(row); at < text.end(row); at++) {
-            int next = source[at];
-            if (next < 0) {
-                out.append(inCase(text.string(row), upper));
-                return;
-            }
-            target[filled++] = (byte) (next >= first && next < first + 26 ? next ^ 0x20 : next);
+        int end = text.end(row);
+        int at = text.start(row);
+        for (; at < end && source[at] >= 0; at++) {
+            target[filled++] = (byte) (source[at] >= first && source[at] < first + 26 ? source[at] ^ 0x20 : source[at]);
+        }
+        for (; at < end; at = next(source, at, end)) {
+            int character = decode(source, at, end);
+            filled = write(out, filled, upper ? Character.toUpperCase(character) : Character.toLowerCase(character));
         }
         out.closeValue(filled);
-    }
-
-    static String inCase(String text, boolean upper) {
-        StringBuilder mapped = new StringBuilder(text.length());
-        text.codePoints()
-                .forEach(next ->
-                        mapped.appendCodePoint(upper ? Character.toUpperCase(next) : Character.toLowerCase(next)));
-        return mapped.toString();
     }
 
     private static boolean continues(byte next) {
