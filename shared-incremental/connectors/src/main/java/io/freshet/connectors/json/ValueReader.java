@@ -1,0 +1,35 @@
+package io.freshet.connectors.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.freshet.engine.data.ColumnBuilder;
+import io.freshet.engine.type.Type;
+import io.freshet.engine.value.TextForms;
+import org.jspecify.annotations.Nullable;
+
+/** Appends checked JSON values to a column of one type. It belongs to one thread. */
+interface ValueReader {
+    /**
+     * Appends exactly one row: the value, with NULL in place of whatever in it is bad.
+     *
+     * @param start where the value's text begins, its quote or bracket included
+     * @return why the value, or its first bad part, was refused; null if all is well
+     */
+    @Nullable
+    String read(byte token, byte[] bytes, int start, int end, ColumnBuilder builder);
+
+    static ValueReader of(Type type, EpochUnit unit) {
+        return switch (type.kind()) {
+            case ARRAY, MAP, STRUCT -> NestedReader.of(type, unit);
+            default -> new ScalarReader(type, unit);
+        };
+    }
+
+    /** Appends NULL for a bad value, and says why. */
+    static String refuse(
+            Type type, byte token, byte[] bytes, int start, int end, boolean outOfRange, ColumnBuilder builder) {
+        builder.appendNull();
+        int quotes = Token.isString(token) ? 1 : 0;
+        return TextForms.refusal(type, new String(bytes, start + quotes, end - start - 2 * quotes, UTF_8), outOfRange);
+    }
+}

@@ -1,0 +1,145 @@
+package io.freshet.connectors.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.engine.Spelling;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicCollection;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.UnknownTopicIdException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.serialization.ByteBufferDeserializer;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the brokers about a topic's partitions and offsets. Any thread may use it; it connects on first use. */
+final class TopicOffsets implements AutoCloseable {
+    private static final int CREATION_POLL_MILLIS = 100;
+    private static final int CREATION_POLLS = 20;
+
+    private final KafkaSettings settings;
+    private volatile Uuid knownId = Uuid.ZERO_UUID;
+    private @Nullable Admin admin;
+    private boolean closed;
+
+    TopicOffsets(KafkaSettings settings) {
+        this.settings = settings;
+    }
+
+    /** Has a missing topic created, if the broker creates topics on first use. */
+    void ensureTopic() {
+        if (describe().isPresent()) {
+            return;
+        }
+        try (KafkaConsumer<ByteBuffer, ByteBuffer> consumer = new KafkaConsumer<>(
+                settings.consumerProperties(true), new ByteBufferDeserializer(), new ByteBufferDeserializer())) {
+            consumer.partitionsFor(settings.topic());
+            for (int poll = 0; poll < CREATION_POLLS && describe().isEmpty(); poll++) {
+                Thread.sleep(CREATION_POLL_MILLIS);
+            }
+        } catch (KafkaException | InterruptedException e) {
+            throw settings.failure(e);
+        }
+    }
+
+    /** The offsets in every partition that the topic has now. The latest is where the first open transaction begins. */
+    TopicPosition find(OffsetSpec spec) {
+        TopicDescription topic = describe().orElseThrow(this::missing);
+        List<TopicPartition> partitions = IntStream.range(0, topic.partitions().size())
+                .mapToObj(partition -> new TopicPartition(settings.topic(), partition))
+                .toList();
+        Map<TopicPartition, ListOffsetsResultInfo> found = await(admin().listOffsets(
+                                Maps.toMap(partitions, partition -> spec),
+                                new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
+                        .all())
+                .orElseThrow(this::missing);
+        return new TopicPosition(
+                String.valueOf(topic.topicId()),
+                partitions.stream()
+                        .map(partition -> requireNonNull(found.get(partition)).offset())
+                        .toList());
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        if (admin != null) {
+            admin.close(Duration.ZERO);
+        }
+    }
+
+    /** By id this takes one request, and by name two. */
+    private Optional<TopicDescription> describe() {
+        Uuid id = knownId;
+        if (!id.equals(Uuid.ZERO_UUID)) {
+            Optional<TopicDescription> same = await(admin().describeTopics(TopicCollection.ofTopicIds(List.of(id)))
+                            .allTopicIds())
+                    .map(topics -> topics.get(id));
+            if (same.isPresent()) {
+                return same;
+            }
+        }
+        Optional<TopicDescription> named = await(
+                        admin().describeTopics(List.of(settings.topic())).allTopicNames())
+                .map(topics -> topics.get(settings.topic()));
+        knownId = named.map(TopicDescription::topicId).orElse(Uuid.ZERO_UUID);
+        return named;
+    }
+
+    /** The answer, or nothing if the topic is unknown. The client's own timeout bounds the wait. */
+    private <T> Optional<T> await(Future<T> answer) {
+        try {
+            return Optional.of(answer.get());
+        } catch (InterruptedException e) {
+            throw settings.failure(e);
+        } catch (ExecutionException e) {
+            Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+            if (cause instanceof UnknownTopicOrPartitionException || cause instanceof UnknownTopicIdException) {
+                return Optional.empty();
+            }
+            throw settings.failure(cause);
+        }
+    }
+
+    private FreshetException missing() {
+        Set<String> topics = await(admin().listTopics().names()).orElse(Set.of());
+        return new FreshetException(
+                ErrorCode.NOT_FOUND,
+                "topic \"" + settings.topic() + "\" of " + settings.subject() + " does not exist in Kafka at "
+                        + settings.brokers() + Spelling.hint(settings.topic(), topics));
+    }
+
+    private synchronized Admin admin() {
+        if (closed) {
+            throw new FreshetException(ErrorCode.CANCELLED, settings.subject() + " is closed");
+        }
+        if (admin == null) {
+            try {
+                admin = Admin.create(settings.clientProperties());
+            } catch (KafkaException e) {
+                throw settings.failure(e);
+            }
+        }
+        return admin;
+    }
+}
