@@ -1,0 +1,144 @@
+package io.freshet.sql.rewrite;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import io.freshet.engine.plan.AggregateCall;
+import io.freshet.engine.plan.Expression;
+import io.freshet.engine.plan.PlanNode;
+import io.freshet.engine.plan.PlanNode.Aggregate;
+import io.freshet.engine.plan.PlanNode.Filter;
+import io.freshet.engine.plan.PlanNode.Join;
+import io.freshet.engine.plan.PlanNode.JoinSide;
+import io.freshet.engine.plan.PlanNode.KeyCheck;
+import io.freshet.engine.plan.PlanNode.Project;
+import io.freshet.engine.plan.PlanNode.Scan;
+import io.freshet.engine.plan.PlanNode.Union;
+import io.freshet.engine.plan.PlanNode.Values;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+
+/** Drops the columns and aggregate calls that nothing reads, so that sources do not decode them and state does not hold them. */
+final class ColumnPruning {
+    private ColumnPruning() {}
+
+    static PlanNode apply(PlanNode root) {
+        BitSet all = new BitSet();
+        all.set(0, root.types().size());
+        return prune(root, all);
+    }
+
+    /** A node that has exactly these of a node's columns, in their order. */
+    private static PlanNode prune(PlanNode node, BitSet wanted) {
+        if (node instanceof Scan scan) {
+            return new Scan(scan.relationId(), pick(scan.columns(), wanted), pick(scan.types(), wanted));
+        }
+        if (node instanceof Values values) {
+            return new Values(
+                    values.rows().stream().map(row -> pick(row, wanted)).toList(), pick(values.types(), wanted));
+        }
+        if (node instanceof Filter filter) {
+            BitSet read = Expressions.columns(filter.condition());
+            read.or(wanted);
+            return narrow(new Filter(prune(filter.input(), read), renumber(filter.condition(), read)), read, wanted);
+        }
+        if (node instanceof Project project) {
+            List<Expression> kept = pick(project.expressions(), wanted);
+            BitSet read = new BitSet();
+            kept.forEach(expression -> Expressions.forEachColumn(expression, read::set));
+            return new Project(
+                    prune(project.input(), read),
+                    kept.stream().map(column -> renumber(column, read)).toList());
+        }
+        if (node instanceof KeyCheck check) {
+            BitSet read = (BitSet) wanted.clone();
+            check.key().forEach(read::set);
+            return narrow(
+                    new KeyCheck(check.id(), prune(check.input(), read), places(check.key(), read), check.tableName()),
+                    read,
+                    wanted);
+        }
+        if (node instanceof Join join) {
+            return pruneJoin(join, wanted);
+        }
+        if (node instanceof Aggregate aggregate) {
+            return pruneAggregate(aggregate, wanted);
+        }
+        checkArgument(node instanceof Union, "Cannot prune the columns of %s", node.getClass());
+        return Nodes.mapInputs(node, input -> prune(input, wanted));
+    }
+
+    private static PlanNode pruneJoin(Join join, BitSet wanted) {
+        int[] offsets = Nodes.offsets(join.sides());
+        Expression condition = join.condition();
+        List<Integer> outputs = pick(join.outputs(), wanted);
+        BitSet read = condition == null ? new BitSet() : Expressions.columns(condition);
+        outputs.forEach(read::set);
+        List<JoinSide> sides = new ArrayList<>();
+        for (int index = 0; index < join.sides().size(); index++) {
+            JoinSide side = join.sides().get(index);
+            for (int column : side.key()) {
+                read.set(offsets[index] + column);
+            }
+            BitSet own = read.get(offsets[index], offsets[index + 1]);
+            sides.add(new JoinSide(
+                    prune(side.input(), own), places(side.key(), own), side.optional(), side.appendOnly()));
+        }
+        return new Join(join.id(), sides, condition == null ? null : renumber(condition, read), places(outputs, read));
+    }
+
+    private static PlanNode pruneAggregate(Aggregate aggregate, BitSet wanted) {
+        int keyWidth = aggregate.key().size();
+        List<AggregateCall> kept = pick(
+                aggregate.calls(),
+                wanted.get(keyWidth, keyWidth + aggregate.calls().size()));
+        BitSet read = new BitSet();
+        aggregate.key().forEach(read::set);
+        for (AggregateCall call : kept) {
+            call.arguments().forEach(read::set);
+            if (call.filter() != null) {
+                read.set(call.filter());
+            }
+        }
+        List<AggregateCall> calls = kept.stream()
+                .map(call -> new AggregateCall(
+                        call.function(),
+                        places(call.arguments(), read),
+                        call.distinct(),
+                        call.filter() == null ? null : Integer.valueOf(place(call.filter(), read)),
+                        call.type()))
+                .toList();
+        BitSet present = (BitSet) wanted.clone();
+        present.set(0, keyWidth);
+        PlanNode input = prune(aggregate.input(), read);
+        return narrow(
+                new Aggregate(aggregate.id(), input, places(aggregate.key(), read), calls, aggregate.appendOnlyInput()),
+                present,
+                wanted);
+    }
+
+    private static PlanNode narrow(PlanNode node, BitSet present, BitSet wanted) {
+        List<Expression> columns = Nodes.columns(node);
+        return Nodes.project(
+                node,
+                wanted.stream()
+                        .mapToObj(column -> columns.get(place(column, present)))
+                        .toList());
+    }
+
+    private static <T> List<T> pick(List<T> all, BitSet chosen) {
+        return chosen.stream().mapToObj(all::get).toList();
+    }
+
+    private static Expression renumber(Expression expression, BitSet present) {
+        return Expressions.renumber(expression, column -> place(column, present));
+    }
+
+    private static List<Integer> places(List<Integer> columns, BitSet present) {
+        return columns.stream().map(column -> place(column, present)).toList();
+    }
+
+    private static int place(int column, BitSet present) {
+        return present.get(0, column).cardinality();
+    }
+}

@@ -1,0 +1,113 @@
+package io.freshet.sql.rewrite;
+
+import io.freshet.engine.expression.Functions;
+import io.freshet.engine.plan.Expression;
+import io.freshet.engine.plan.Expression.Call;
+import io.freshet.engine.plan.Expression.Literal;
+import io.freshet.engine.type.Kind;
+import io.freshet.engine.type.Type;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Says which expressions may be moved. A <i>safe</i> one is deterministic and fails for no input, so it may be evaluated
+ * on rows that the query as written would not show it. A function that is not known to be safe is taken to fail.
+ */
+final class Safety {
+    private static final Set<String> NEVER_FAIL = Set.of(
+            "=",
+            "<>",
+            "<",
+            "<=",
+            ">",
+            ">=",
+            "and",
+            "or",
+            "not",
+            "is_null",
+            "is_not_null",
+            "is_distinct_from",
+            "is_not_distinct_from",
+            "is_true",
+            "is_false",
+            "case",
+            "coalesce",
+            "nullif",
+            "in",
+            "field",
+            "greatest",
+            "least",
+            "||",
+            "concat",
+            "lower",
+            "upper",
+            "length",
+            "char_length",
+            "octet_length",
+            "trim",
+            "btrim",
+            "ltrim",
+            "rtrim",
+            "starts_with",
+            "md5");
+
+    private Safety() {}
+
+    static boolean isSafe(Expression expression) {
+        return !(expression instanceof Call call)
+                || (neverFails(call) && call.arguments().stream().allMatch(Safety::isSafe));
+    }
+
+    static boolean isDeterministic(Expression expression) {
+        return !(expression instanceof Call call)
+                || (Functions.isDeterministic(call.function())
+                        && call.arguments().stream().allMatch(Safety::isDeterministic));
+    }
+
+    /** Whether a cast keeps every value, and keeps different values apart. */
+    static boolean isLossless(Type from, Type to) {
+        if (from.equals(to) || (from.kind() == Kind.REAL && to.kind() == Kind.DOUBLE)) {
+            return true;
+        }
+        if (!isExact(from)) {
+            return false;
+        }
+        if (to.kind() == Kind.DOUBLE) {
+            return from.isInteger() && from.kind() != Kind.BIGINT;
+        }
+        return (to.kind() == Kind.DECIMAL || (to.isInteger() && from.isInteger()))
+                && wholeDigits(to) >= wholeDigits(from)
+                && to.scale() >= from.scale();
+    }
+
+    private static boolean neverFails(Call call) {
+        List<Expression> arguments = call.arguments();
+        return switch (call.function()) {
+            case "cast" -> castNeverFails(arguments.get(0).type(), call.type());
+            // Only a misplaced escape character spoils a pattern.
+            case "like", "ilike" ->
+                arguments.size() == 2
+                        && arguments.get(1) instanceof Literal pattern
+                        && (pattern.text() == null || !pattern.text().endsWith("\\"));
+            default -> NEVER_FAIL.contains(call.function());
+        };
+    }
+
+    private static boolean castNeverFails(Type from, Type to) {
+        return isLossless(from, to) || to.kind() == Kind.VARCHAR || (isExact(from) && to.isFloating());
+    }
+
+    private static boolean isExact(Type type) {
+        return type.isInteger() || type.kind() == Kind.DECIMAL;
+    }
+
+    private static int wholeDigits(Type type) {
+        return switch (type.kind()) {
+            case TINYINT -> 3;
+            case SMALLINT -> 5;
+            case INTEGER -> 10;
+            case BIGINT -> 19;
+            default -> type.precision() - type.scale();
+        };
+    }
+}
