@@ -7,7 +7,12 @@ import io.freshet.engine.data.Column;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.LongColumn;
 import io.freshet.engine.type.Type;
+import io.freshet.iceberg.read.DeleteFiles;
+import io.freshet.iceberg.read.Deletion;
+import io.freshet.iceberg.read.ImageFiles;
+import io.freshet.iceberg.read.LiveFile;
 import io.freshet.iceberg.read.Positions;
+import io.freshet.iceberg.read.TableImage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,6 +21,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.MetadataColumns;
@@ -37,7 +43,8 @@ public final class DeleteFileWriter {
 
     /**
      * Adds delete files to a commit, and removes from it the earlier ones that they take in. Those are looked up in the
-     * snapshot that {@code table} last saw, so the caller must validate that no other deletes have come since.
+     * snapshot that {@code table} last saw, so the caller must validate that no other deletes have come since. A
+     * committed data file that is left with no row is removed instead.
      *
      * @param byDataFile by the location of a data file, which is committed or is added by the same commit
      * @return the files written, which the caller may delete if the commit is known to have failed
@@ -56,16 +63,26 @@ public final class DeleteFileWriter {
                     "cannot delete rows from Iceberg table \"%s\", whose format version is 1; upgrade it to 2"
                             .formatted(table.name()));
         }
-        for (DeleteFile earlier : EarlierDeletes.list(table)) {
-            String dataFile = ContentFileUtil.referencedDataFileLocation(earlier);
-            // A file that spans several data files stays. Readers ignore it where there is a deletion vector.
-            if (dataFile == null ? version > 2 : wanted.containsKey(dataFile)) {
-                EarlierDeletes.read(target.io(), earlier)
-                        .forEach((location, positions) ->
-                                wanted.computeIfPresent(location, (same, added) -> added.union(positions)));
-                if (dataFile != null) {
+        for (LiveFile file : ImageFiles.of(table, TableImage.of(table)).all()) {
+            Positions positions = wanted.remove(file.location());
+            if (positions == null) {
+                continue;
+            }
+            for (Deletion deletion : file.deletions()) {
+                DeleteFile earlier = deletion.file();
+                // A file that spans several data files stays, but readers ignore it where there is a deletion vector.
+                boolean replaced = ContentFileUtil.isFileScoped(earlier);
+                if (replaced || (version > 2 && earlier.content() == FileContent.POSITION_DELETES)) {
+                    positions = positions.union(DeleteFiles.positions(target.io(), earlier, file.location()));
+                }
+                if (replaced) {
                     commit.removeDeletes(earlier);
                 }
+            }
+            if (Positions.range(0, file.rows()).minus(positions).isEmpty()) {
+                commit.removeRows(file.file());
+            } else {
+                wanted.put(file.location(), positions);
             }
         }
         List<DeleteFile> written = new ArrayList<>();

@@ -103,6 +103,19 @@ class DeleteFileWriterTest {
         assertThat(table.currentSnapshot().summary()).containsEntry("total-delete-files", "2");
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3})
+    void aFileThatLosesItsLastRowLeavesTheTableWithItsDeletes(int version) {
+        Table table = create(version);
+        String file = GenericRows.append(table, IDS, ids(0, 3)).location();
+        delete(table, table.newRowDelta(), Map.of(file, Positions.of(1)));
+        assertThat(delete(table, table.newRowDelta(), Map.of(file, Positions.of(0, 2))))
+                .isEmpty();
+        assertThat(table.currentSnapshot().summary())
+                .containsEntry("total-data-files", "0")
+                .containsEntry("total-delete-files", "0");
+    }
+
     private Table create(int version) {
         return lake.create(TableIdentifier.of("test", "ids"), IDS, null, version, Map.of());
     }

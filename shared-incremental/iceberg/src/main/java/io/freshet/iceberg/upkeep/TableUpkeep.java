@@ -1,0 +1,36 @@
+package io.freshet.iceberg.upkeep;
+
+import io.freshet.engine.type.Schema;
+import org.apache.iceberg.Table;
+
+/**
+ * Keeps a table quick to read and its history short, without changing its rows.
+ *
+ * <p>Each call starts from the state that the table object last saw. It commits nothing unless there is enough to do,
+ * so it may be called often, and it is safe beside other writers.
+ */
+public final class TableUpkeep {
+    private TableUpkeep() {}
+
+    /** Compacts, then expires. Returns whether either committed. */
+    public static boolean run(Table table, Schema schema, long nowMillis) {
+        boolean compacted = compact(table, schema);
+        return expire(table, nowMillis) || compacted;
+    }
+
+    /**
+     * Rewrites small files and those with many deleted rows, in one {@code replace} commit.
+     *
+     * @param schema the columns that Freshet knows; any others of the table are carried over too
+     * @return false if too little was to gain, if another writer changed the chosen files first, or if the table has
+     *     something that Freshet cannot write, which is logged
+     */
+    public static boolean compact(Table table, Schema schema) {
+        return Compaction.run(table, schema);
+    }
+
+    /** Drops the snapshots that are past {@link Expiry retention}, and their files. Returns whether there were any. */
+    public static boolean expire(Table table, long nowMillis) {
+        return Expiry.run(table, nowMillis);
+    }
+}
