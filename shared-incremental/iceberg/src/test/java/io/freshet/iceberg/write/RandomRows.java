@@ -21,13 +21,13 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Seeded rows of any type, as {@link JavaValues} spells them. */
-final class RandomRows {
+public final class RandomRows {
     private static final double[] ODD_NUMBERS = {Double.NaN, -0.0, 0.0, Double.NEGATIVE_INFINITY};
 
     private RandomRows() {}
 
     /** Rows whose columns each have at most {@code distinct} values. */
-    static List<List<Object>> of(Schema schema, int count, int distinct, Random random) {
+    public static List<List<Object>> of(Schema schema, int count, int distinct, Random random) {
         List<List<Object>> rows = new ArrayList<>();
         for (int i = 0; i < count; i++) {
             Random values = new Random(random.nextInt(distinct) * 7919L);
