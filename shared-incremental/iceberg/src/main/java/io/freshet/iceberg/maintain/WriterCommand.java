@@ -1,0 +1,27 @@
+package io.freshet.iceberg.maintain;
+
+import java.io.Serializable;
+import java.util.Set;
+
+/**
+ * What the coordinator tells the writer. A step with no command only writes its input.
+ *
+ * @param indexed whether to keep the index, even for an append-only input
+ * @param adopt whether the located rows are what the table held before this pipeline
+ * @param replaced the files whose rows the located rows are, after a compaction
+ * @param adopting whether the result is still incomplete, so that an unclaimed row may yet be claimed
+ * @param sweep whether to end the adoption after this step's input
+ * @param foreign whether unclaimed rows outlast the adoption
+ * @param dropIndex whether to empty the index, and keep none from now on
+ */
+record WriterCommand(
+        boolean indexed,
+        boolean adopt,
+        Set<Long> replaced,
+        boolean adopting,
+        boolean sweep,
+        boolean foreign,
+        boolean dropIndex)
+        implements Serializable {
+    static final WriterCommand NONE = new WriterCommand(false, false, Set.of(), false, false, false, false);
+}
