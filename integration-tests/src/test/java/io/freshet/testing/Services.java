@@ -1,0 +1,47 @@
+package io.freshet.testing;
+
+import java.util.UUID;
+import org.testcontainers.DockerClientFactory;
+
+/**
+ * Real services for tests. Each starts on first use, is shared by all tests of the JVM, and stops with it; so tests make
+ * their own topics, buckets and namespaces. Asking for a service that cannot be had skips the test, or fails it under
+ * {@code CI=true}.
+ */
+public final class Services {
+    private static final Provider.Policy POLICY = new Provider.Policy(
+            System.getenv(), () -> DockerClientFactory.instance().isDockerAvailable());
+    private static final Provider<KafkaService> KAFKA =
+            new Provider<>("Kafka", POLICY, KafkaService::local, KafkaService::container);
+    private static final Provider<S3Service> S3 =
+            new Provider<>("MinIO", POLICY, S3Service::local, S3Service::container);
+    private static final Provider<RestCatalogService> REST_CATALOG = new Provider<>(
+            "The REST catalog", POLICY, () -> RestCatalogService.local(s3()), () -> RestCatalogService.container(s3()));
+    private static final Provider<Python> PYTHON =
+            new Provider<>("PyIceberg", POLICY, Python::local, Python::container);
+
+    private Services() {}
+
+    public static KafkaService kafka() {
+        return KAFKA.get();
+    }
+
+    public static S3Service s3() {
+        return S3.get();
+    }
+
+    /** Iceberg's reference REST catalog, with its warehouse in {@link #s3}. */
+    public static RestCatalogService restCatalog() {
+        return REST_CATALOG.get();
+    }
+
+    /** A Python with PyIceberg, PyArrow and SQLAlchemy. */
+    public static Python python() {
+        return PYTHON.get();
+    }
+
+    /** A name that no other test has, fit for a topic, a bucket, a namespace or a table. */
+    public static String uniqueName() {
+        return "t" + UUID.randomUUID().toString().replace("-", "").substring(0, 16);
+    }
+}
