@@ -8,12 +8,15 @@ import io.freshet.engine.row.Keys;
 import io.freshet.engine.row.RowCodec;
 import io.freshet.engine.type.Type;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts a step's rows by key into pieces that fit in memory. Rows of one key stay together, and in order. */
-public final class Buckets implements AutoCloseable {
+public final class Buckets {
     private static final long MAX_BUCKET_BYTES = 16 << 20;
     private static final long MIN_BUCKET_BYTES = 64 << 10;
     private static final int MAX_BUCKETS = 512;
@@ -59,7 +62,7 @@ public final class Buckets implements AutoCloseable {
     }
 
     /** The next piece, or null at the end. */
-    public @Nullable Delta next() {
+    private @Nullable Delta nextPiece() {
         while (next < buckets.size()) {
             List<Delta> deltas = buckets.get(next++).drain().toList();
             if (!deltas.isEmpty()) {
@@ -69,8 +72,31 @@ public final class Buckets implements AutoCloseable {
         return null;
     }
 
-    @Override
-    public void close() {
+    /** What a function makes of each piece in turn. Closing the stream closes the buckets. */
+    public DeltaStream flatMap(Function<Delta, List<Delta>> function) {
+        return new DeltaStream() {
+            private Iterator<Delta> current = Collections.emptyIterator();
+
+            @Override
+            public @Nullable Delta next() {
+                while (!current.hasNext()) {
+                    Delta piece = nextPiece();
+                    if (piece == null) {
+                        return null;
+                    }
+                    current = function.apply(piece).iterator();
+                }
+                return current.next();
+            }
+
+            @Override
+            public void close() {
+                Buckets.this.close();
+            }
+        };
+    }
+
+    private void close() {
         buckets.forEach(DeltaBuffer::close);
     }
 }

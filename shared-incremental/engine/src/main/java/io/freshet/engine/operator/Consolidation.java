@@ -14,17 +14,21 @@ import org.jspecify.annotations.Nullable;
 
 /** The net changes of a stream: each row once, with its total weight, and all removals before any addition. */
 public final class Consolidation implements DeltaStream {
-    private final RowCodec codec;
-    private final Buckets buckets;
+    private final DeltaStream removals;
     private final DeltaBuffer additions;
-    private DeltaStream current = DeltaStream.empty();
-    private boolean adding;
+    private @Nullable DeltaStream adding;
 
     private Consolidation(DeltaStream input, List<Type> types, Scratch scratch) {
-        codec = new RowCodec(types);
-        buckets = new Buckets(
-                input, types, IntStream.range(0, types.size()).boxed().toList(), scratch);
-        additions = new DeltaBuffer(types, scratch);
+        RowCodec codec = new RowCodec(types);
+        DeltaBuffer positive = new DeltaBuffer(types, scratch);
+        additions = positive;
+        removals = new Buckets(
+                        input, types, IntStream.range(0, types.size()).boxed().toList(), scratch)
+                .flatMap(bucket -> {
+                    Delta totals = totals(bucket, codec);
+                    withSign(totals, 1).forEach(positive::add);
+                    return withSign(totals, -1);
+                });
     }
 
     /** Reads all of the input, in bounded memory. */
@@ -64,20 +68,14 @@ public final class Consolidation implements DeltaStream {
 
     @Override
     public @Nullable Delta next() {
-        Delta delta = current.next();
-        while (delta == null && !adding) {
-            Delta bucket = buckets.next();
-            if (bucket == null) {
-                adding = true;
-                current = additions.drain();
-            } else {
-                Delta totals = totals(bucket, codec);
-                withSign(totals, 1).forEach(additions::add);
-                current = DeltaStream.of(withSign(totals, -1));
+        if (adding == null) {
+            Delta delta = removals.next();
+            if (delta != null) {
+                return delta;
             }
-            delta = current.next();
+            adding = additions.drain();
         }
-        return delta;
+        return adding.next();
     }
 
     private static List<Delta> withSign(Delta delta, int sign) {
@@ -89,7 +87,7 @@ public final class Consolidation implements DeltaStream {
 
     @Override
     public void close() {
-        buckets.close();
+        removals.close();
         additions.close();
     }
 }

@@ -10,6 +10,11 @@ public interface Source extends AutoCloseable {
     /** Checks the connection, and gives the position that the source's options say to start from. */
     String start();
 
+    /** The position of the oldest row that the source still holds, if it lets rows expire; else its start. */
+    default String oldest() {
+        return start();
+    }
+
     /** The position after all that the source holds now. It throws within a bounded time if the source is down. */
     String end();
 

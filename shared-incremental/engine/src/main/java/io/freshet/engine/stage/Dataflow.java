@@ -1,0 +1,135 @@
+package io.freshet.engine.stage;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import io.freshet.engine.operator.OperatorFactory;
+import io.freshet.engine.plan.Expression;
+import io.freshet.engine.plan.Plan;
+import io.freshet.engine.plan.PlanNode;
+import io.freshet.engine.source.SplitReader;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Cuts plans into stages. A stage is added after all that feed it, so the stages come in an order in which they can run. */
+public final class Dataflow {
+    private final Map<String, Stage> heads = new LinkedHashMap<>();
+    private final Map<String, List<Route>> routes = new HashMap<>();
+
+    /** Where a relation's changes come from: a stage whose rows are these columns of the relation. */
+    public record Feed(String stageId, List<Integer> columns) {}
+
+    /** The columns that these plans read of each relation, in order. */
+    public static Map<String, List<Integer>> columnsRead(List<Plan> plans) {
+        Map<String, Set<Integer>> columns = new LinkedHashMap<>();
+        for (Plan plan : plans) {
+            for (PlanNode.Scan scan : plan.scans()) {
+                columns.computeIfAbsent(scan.relationId(), unused -> new TreeSet<>())
+                        .addAll(scan.columns());
+            }
+        }
+        return new LinkedHashMap<>(Maps.transformValues(columns, List::copyOf));
+    }
+
+    public void addSource(String id, String owner, SplitReader.Factory readers) {
+        heads.put(id, new Stage(id, owner, true, context -> new SourceOperator(readers.create()), 0, List.of()));
+    }
+
+    public void addStage(String id, String owner, OperatorFactory head, int inputs) {
+        checkArgument(!heads.containsKey(id), "Two stages are named %s", id);
+        heads.put(id, new Stage(id, owner, false, head, inputs, List.of()));
+    }
+
+    /** Sends a stage's output, as it is, to a channel. */
+    public void connect(String stageId, String owner, Channel channel) {
+        addRoute(stageId, new Route(owner, "UTC", List.of(), channel));
+    }
+
+    /** Adds the stages of a plan, whose result goes to a channel. Their ids are the same for the same owner and plan. */
+    public void addPlan(String owner, Plan plan, Map<String, Feed> feeds, Channel result) {
+        new Cutter(owner, plan.timeZone(), feeds).cut(plan.root(), List.of(), result);
+    }
+
+    public List<Stage> stages() {
+        return heads.values().stream()
+                .map(stage -> new Stage(
+                        stage.id(),
+                        stage.owner(),
+                        stage.source(),
+                        stage.head(),
+                        stage.inputs(),
+                        List.copyOf(routes.getOrDefault(stage.id(), List.of()))))
+                .toList();
+    }
+
+    private void addRoute(String stageId, Route route) {
+        routes.computeIfAbsent(stageId, unused -> new ArrayList<>()).add(route);
+    }
+
+    private final class Cutter {
+        private final String owner;
+        private final String timeZone;
+        private final Map<String, Feed> feeds;
+        private int constants;
+
+        Cutter(String owner, String timeZone, Map<String, Feed> feeds) {
+            this.owner = owner;
+            this.timeZone = timeZone;
+            this.feeds = feeds;
+        }
+
+        /** Makes the node's changes reach the channel, through the transforms that follow it. */
+        void cut(PlanNode node, List<Route.Transform> following, Channel channel) {
+            if (node instanceof PlanNode.Filter filter) {
+                cut(filter.input(), prepend(new Route.Keep(filter.condition()), following), channel);
+            } else if (node instanceof PlanNode.Project project) {
+                cut(project.input(), prepend(new Route.Compute(project.expressions()), following), channel);
+            } else if (node instanceof PlanNode.Union union) {
+                union.inputs().forEach(input -> cut(input, following, channel));
+            } else if (node instanceof PlanNode.Scan scan) {
+                Feed feed = requireNonNull(feeds.get(scan.relationId()), scan.relationId());
+                List<Route.Transform> transforms =
+                        feed.columns().equals(scan.columns()) ? following : prepend(select(scan, feed), following);
+                addRoute(feed.stageId(), new Route(owner, timeZone, transforms, channel));
+            } else {
+                addRoute(addHead(node), new Route(owner, timeZone, following, channel));
+            }
+        }
+
+        private String addHead(PlanNode node) {
+            List<PlanNode> inputs = node.inputs();
+            String id;
+            if (node instanceof PlanNode.Stateful stateful) {
+                id = owner + "/" + stateful.id();
+                for (int input = 0; input < inputs.size(); input++) {
+                    Channel channel = new Channel(id, input, inputs.get(input).types(), stateful.partitionKey(input));
+                    cut(inputs.get(input), List.of(), channel);
+                }
+            } else {
+                id = owner + "/values" + constants++;
+            }
+            addStage(id, owner, new PlanOperators(node, timeZone), inputs.size());
+            return id;
+        }
+    }
+
+    private static Route.Transform select(PlanNode.Scan scan, Feed feed) {
+        return new Route.Compute(IntStream.range(0, scan.columns().size())
+                .<Expression>mapToObj(index -> new Expression.ColumnRef(
+                        feed.columns().indexOf(scan.columns().get(index)),
+                        scan.types().get(index)))
+                .toList());
+    }
+
+    private static List<Route.Transform> prepend(Route.Transform first, List<Route.Transform> rest) {
+        return Stream.concat(Stream.of(first), rest.stream()).toList();
+    }
+}

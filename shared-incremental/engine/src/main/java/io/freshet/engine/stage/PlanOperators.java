@@ -1,0 +1,58 @@
+package io.freshet.engine.stage;
+
+import com.google.common.collect.Lists;
+import io.freshet.engine.aggregate.Aggregations;
+import io.freshet.engine.data.Delta;
+import io.freshet.engine.data.DeltaStream;
+import io.freshet.engine.join.Joins;
+import io.freshet.engine.keyed.History;
+import io.freshet.engine.keyed.KeyCheck;
+import io.freshet.engine.keyed.LatestByKey;
+import io.freshet.engine.operator.Operator;
+import io.freshet.engine.operator.OperatorContext;
+import io.freshet.engine.operator.OperatorFactory;
+import io.freshet.engine.plan.Expression;
+import io.freshet.engine.plan.PlanNode;
+import io.freshet.engine.type.Type;
+import io.freshet.engine.value.TextForms;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Makes the operator of a plan node that heads a stage. */
+record PlanOperators(PlanNode node, String timeZone) implements OperatorFactory {
+    @Override
+    public Operator create(OperatorContext context) {
+        ZoneId zone = ZoneId.of(timeZone);
+        if (node instanceof PlanNode.Join join) {
+            return Joins.operator(join, context, zone);
+        }
+        if (node instanceof PlanNode.Aggregate aggregate) {
+            return Aggregations.operator(aggregate, context);
+        }
+        if (node instanceof PlanNode.KeyCheck check) {
+            return new KeyCheck(check, context, zone);
+        }
+        if (node instanceof PlanNode.LatestByKey latest) {
+            return new LatestByKey(latest, context);
+        }
+        if (node instanceof PlanNode.History history) {
+            return new History(history, context);
+        }
+        PlanNode.Values values = (PlanNode.Values) node;
+        return (step, inputs) -> step.first() && context.ownsEmptyKey()
+                ? DeltaStream.concat(
+                        Lists.partition(values.rows(), Delta.BATCH_ROWS),
+                        rows -> DeltaStream.of(List.of(constants(values.types(), rows, zone))))
+                : DeltaStream.empty();
+    }
+
+    private static Delta constants(List<Type> types, List<List<Expression.Literal>> rows, ZoneId zone) {
+        return Delta.inserts(
+                rows.size(),
+                IntStream.range(0, types.size())
+                        .mapToObj(column -> TextForms.column(
+                                types.get(column), Lists.transform(rows, row -> row.get(column)), zone))
+                        .toList());
+    }
+}
