@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the types that do not nest. A value may be quoted or bare, and only an interval allocates. */
 final class ScalarReader implements ValueReader {
-    private static final int SAFE_DIGITS = 18;
     private static final int EPOCH_SCALE = 18;
     /** Fewer digits in quotes are more likely a date such as 20250113 than a time before 1973. */
     private static final int SHORTEST_QUOTED_EPOCH = 9;
@@ -28,7 +27,7 @@ final class ScalarReader implements ValueReader {
     private final EpochUnit unit;
     private final TextParser parser = new TextParser();
     private final Unescaper unescaper = new Unescaper();
-    private final Int128 whole = new Int128();
+    private final Int128 register = new Int128();
     private boolean outOfRange;
 
     ScalarReader(Type type, EpochUnit unit) {
@@ -44,23 +43,21 @@ final class ScalarReader implements ValueReader {
             ((BytesColumn.Builder) builder).append(bytes, start + 1, end - start - 2);
             return null;
         }
-        if (token == Token.INTEGER && integerBits > 0 && end - start <= SAFE_DIGITS) {
-            long value = shortInteger(bytes, start, end);
-            if (Integers.fits(value, integerBits)) {
-                ((LongColumn.Builder) builder).append(value);
-                return null;
-            }
-        }
-        return convert(token, bytes, start, end, builder);
+        return appendCommonForm(token, bytes, start, end, builder) ? null : convert(token, bytes, start, end, builder);
     }
 
-    private static long shortInteger(byte[] bytes, int start, int end) {
-        boolean negative = bytes[start] == '-';
-        long value = 0;
-        for (int at = negative ? start + 1 : start; at < end; at++) {
-            value = value * 10 + (bytes[at] - '0');
+    private boolean appendCommonForm(byte token, byte[] bytes, int start, int end, ColumnBuilder builder) {
+        if (token == Token.INTEGER && integerBits > 0) {
+            long value = CommonForms.integer(bytes, start, end);
+            return appendIf(value != CommonForms.OTHER && Integers.fits(value, integerBits), value, builder);
         }
-        return negative ? -value : value;
+        if (token == Token.STRING && (kind == Kind.TIMESTAMPTZ || kind == Kind.TIMESTAMP)) {
+            long micros = CommonForms.timestamp(bytes, start + 1, end - 1);
+            return appendIf(micros != CommonForms.OTHER, micros, builder);
+        }
+        return kind == Kind.DECIMAL
+                && (token == Token.INTEGER || token == Token.NUMBER)
+                && CommonForms.appendDecimal(bytes, start, end, type, register, builder);
     }
 
     private @Nullable String convert(byte token, byte[] bytes, int start, int end, ColumnBuilder builder) {
@@ -118,9 +115,9 @@ final class ScalarReader implements ValueReader {
             value.set(parser.value());
             shift = unit.exponent(parser.value());
         } else if (parsed(parser.parseDecimal(text, start, end, Type.MAX_PRECISION, EPOCH_SCALE))) {
-            whole.set(value.high(), value.low());
-            Decimals.shift(whole, -EPOCH_SCALE, RoundingMode.DOWN);
-            shift = unit.exponent(whole.fitsLong() ? whole.low() : Long.MAX_VALUE) - EPOCH_SCALE;
+            register.set(value.high(), value.low());
+            Decimals.shift(register, -EPOCH_SCALE, RoundingMode.DOWN);
+            shift = unit.exponent(register.fitsLong() ? register.low() : Long.MAX_VALUE) - EPOCH_SCALE;
         } else {
             return false;
         }
