@@ -8,6 +8,7 @@ import static io.freshet.engine.type.Type.TIMESTAMP;
 import static io.freshet.engine.type.Type.TIMESTAMPTZ;
 import static io.freshet.engine.type.Type.VARCHAR;
 
+import com.google.common.collect.ImmutableMap;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.Spelling;
@@ -18,6 +19,8 @@ import io.freshet.engine.value.Zones;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -25,6 +28,13 @@ import java.util.regex.Pattern;
 final class DateFunctions {
     private static final Pattern POSIX_OFFSET = Pattern.compile("(?i)(?:utc|gmt)?([+-])(0?\\d|1[0-5])(?::([0-5]\\d))?");
     private static final Pattern OTHER_OFFSET = Pattern.compile("(?i)(?:utc?|gmt)?[+-].*");
+
+    /** An abbreviation is a fixed number of hours ahead of UTC, even where a zone with summer time has the same name. */
+    private static final ImmutableMap<String, Integer> ABBREVIATIONS = ImmutableMap.<String, Integer>builder()
+            .putAll(Map.of("EST", -5, "EDT", -4, "CST", -6, "CDT", -5, "MST", -7, "MDT", -6, "PST", -8, "PDT", -7))
+            .putAll(Map.of("WET", 0, "BST", 1, "CET", 1, "MET", 1, "CEST", 2, "EET", 2, "EEST", 3, "JST", 9))
+            .buildOrThrow();
+
     private static final int LARGEST_YEAR = 1_000_000;
 
     private DateFunctions() {}
@@ -57,6 +67,10 @@ final class DateFunctions {
 
     /** A zone by name. As in PostgreSQL, a bare offset such as {@code +05} or {@code UTC+5} lies west of Greenwich. */
     static ZoneId zone(String name) {
+        Integer hours = ABBREVIATIONS.get(name.toUpperCase(Locale.ROOT));
+        if (hours != null) {
+            return ZoneOffset.ofHours(hours);
+        }
         Matcher offset = POSIX_OFFSET.matcher(name);
         if (offset.matches()) {
             int minutes = Integer.parseInt(offset.group(2)) * 60

@@ -112,7 +112,15 @@ final class DateReader {
     }
 
     private void skipFixed(byte[] text) {
-        if (!take(text) && bytes[at] >= 0 && !Character.isLetterOrDigit(bytes[at])) {
+        if (take(text)) {
+            return;
+        }
+        int start = at;
+        skipSpaces();
+        if (take(text)) {
+            return;
+        }
+        if (at == start && bytes[at] >= 0 && !Character.isLetterOrDigit(bytes[at])) {
             at++;
         }
     }

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * makes it unknown, as SQL says, whereas within stored structs NULL equals NULL.
  */
 final class RowComparisons {
-    private static final Set<String> OPERATORS = Set.of("=", "<>", "<", "<=", ">", ">=");
+    private static final Set<String> OPERATORS =
+            Set.of("=", "<>", "<", "<=", ">", ">=", "is_distinct_from", "is_not_distinct_from");
 
     private RowComparisons() {}
 
@@ -40,9 +41,10 @@ final class RowComparisons {
     }
 
     private static Expression compareRows(String operator, List<Expression> left, List<Expression> right) {
-        if (operator.equals("=") || operator.equals("<>")) {
+        boolean equality = operator.equals("=") || operator.equals("is_not_distinct_from");
+        if (equality || operator.equals("<>") || operator.equals("is_distinct_from")) {
             return connect(
-                    operator.equals("=") ? "and" : "or",
+                    equality ? "and" : "or",
                     IntStream.range(0, left.size())
                             .mapToObj(index -> compare(operator, left.get(index), right.get(index)))
                             .toList());

@@ -21,7 +21,7 @@ final class FloatText {
         if (value == 0) {
             return 1 / value < 0 ? "-0" : "0";
         }
-        BigDecimal digits = shortest(value, single);
+        BigDecimal digits = offTheTie(shortest(value, single), value, single);
         int exponent = digits.precision() - digits.scale() - 1;
         if (exponent >= SMALLEST_PLAIN_EXPONENT && exponent < (single ? PLAIN_REAL_DIGITS : PLAIN_DOUBLE_DIGITS)) {
             return digits.toPlainString();
@@ -30,6 +30,23 @@ final class FloatText {
                 + (exponent < 0 ? "e-" : "e+")
                 + (Math.abs(exponent) < 10 ? "0" : "")
                 + Math.abs(exponent);
+    }
+
+    /** PostgreSQL never prints a number that lies halfway to a neighbour, which only large whole numbers can. */
+    private static BigDecimal offTheTie(BigDecimal shortest, double value, boolean single) {
+        double gap = single ? Math.ulp((float) value) : Math.ulp(value);
+        if (gap < 2) {
+            return shortest;
+        }
+        BigDecimal exact = new BigDecimal(value);
+        BigDecimal halfGap = new BigDecimal(gap / 2);
+        BigDecimal digits = shortest;
+        int precision = shortest.precision();
+        while (digits.subtract(exact).abs().compareTo(halfGap) == 0
+                || (single ? digits.floatValue() : digits.doubleValue()) != value) {
+            digits = exact.round(new MathContext(++precision, RoundingMode.HALF_EVEN));
+        }
+        return digits.stripTrailingZeros();
     }
 
     private static BigDecimal shortest(double value, boolean single) {
