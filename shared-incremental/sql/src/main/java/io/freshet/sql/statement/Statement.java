@@ -4,6 +4,7 @@ import io.freshet.engine.type.Schema;
 import java.util.List;
 import java.util.Map;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,8 +66,8 @@ public sealed interface Statement {
     /** SET. The value is absent for DEFAULT. */
     record SetSetting(String name, @Nullable String value) implements Statement {}
 
-    /** INSERT. The columns are empty if none are listed. */
-    record Insert(Name table, List<String> columns, Query query) implements Statement {}
+    /** INSERT. The column list, which is empty if none is written, is for the query planner alone. */
+    record Insert(Name table, SqlNodeList columnList, Query query) implements Statement {}
 
     /** UPDATE. Its syntax is for the query planner alone. */
     record Update(Name table, SqlNode syntax) implements Statement {}

@@ -1,0 +1,113 @@
+<#-- PostgreSQL's forms of expression. Operators says what each becomes. -->
+
+/** A string, whose token already holds its content. */
+SqlNode TextLiteral() :
+{
+}
+{
+    <TEXT_LITERAL> { return SqlLiteral.createCharString(token.image, getPos()); }
+}
+
+/** DATE '2024-01-31' and its like, which are casts; and INTERVAL '5' MINUTE. */
+SqlNode TypedLiteral() :
+{
+    final SqlParserPos pos;
+    final SqlNode type;
+    final SqlNode text;
+    final boolean interval;
+}
+{
+    <TYPED_LITERAL> { pos = getPos(); interval = token.image.equals("interval"); type = RestOfType(); }
+    text = TextLiteral()
+    {
+        if (interval && atIntervalField()) {
+            final SqlNode field = SimpleIdentifier();
+            return Operators.INTERVAL_OF.createCall(pos, text, field);
+        }
+        return Operators.CAST.createCall(pos, text, type);
+    }
+}
+
+JAVACODE boolean atIntervalField() {
+    return getToken(1).kind == IDENTIFIER && Operators.INTERVAL_FIELDS.contains(getToken(1).image);
+}
+
+SqlNode PostgresCast() :
+{
+    final SqlParserPos pos;
+    final SqlNode value;
+    final SqlNode type;
+}
+{
+    <POSTGRES_CAST> { pos = getPos(); }
+    <LPAREN> value = Expression(ExprContext.ACCEPT_SUB_QUERY) <AS> { type = PostgresType(); } <RPAREN>
+    { return Operators.CAST.createCall(pos, value, type); }
+}
+
+SqlNode PostgresExtract() :
+{
+    final SqlParserPos pos;
+    final SqlNode field;
+    final SqlNode value;
+}
+{
+    <POSTGRES_EXTRACT> { pos = getPos(); }
+    <LPAREN> ( <IDENTIFIER> | <TEXT_LITERAL> ) { field = SqlLiteral.createCharString(token.image, getPos()); }
+    <FROM> value = Expression(ExprContext.ACCEPT_SUB_QUERY) <RPAREN>
+    { return Operators.function("extract", pos, field, value); }
+}
+
+/** CURRENT_DATE and the other functions that take no parentheses. */
+SqlNode NiladicFunction() :
+{
+}
+{
+    <NILADIC_FUNCTION> { return Operators.function(token.image, getPos()); }
+}
+
+void InfixCast(List<Object> list, ExprContext exprContext, Span s) :
+{
+}
+{
+    <DOUBLE_COLON> {
+        checkNonQueryExpression(exprContext);
+        list.add(new SqlParserUtil.ToTreeListItem(Operators.CAST, getPos()));
+        list.add(PostgresType());
+    }
+}
+
+/** Any operator but those of arithmetic and comparison. Calcite's own || binds too tightly for PostgreSQL. */
+void OtherOperator(List<Object> list, ExprContext exprContext, Span s) :
+{
+}
+{
+    <OTHER_OPERATOR> {
+        checkNonQueryExpression(exprContext);
+        list.add(new SqlParserUtil.ToTreeListItem(Operators.infix(token.image), getPos()));
+    }
+    AddExpression2b(list, ExprContext.ACCEPT_SUB_QUERY)
+}
+
+void AtTimeZone(List<Object> list, ExprContext exprContext, Span s) :
+{
+}
+{
+    <AT_TIME_ZONE> {
+        checkNonQueryExpression(exprContext);
+        list.add(new SqlParserUtil.ToTreeListItem(Operators.AT_TIME_ZONE, getPos()));
+    }
+    <IDENTIFIER> <IDENTIFIER>
+    AddExpression2b(list, ExprContext.ACCEPT_SUB_QUERY)
+}
+
+/** ISNULL and NOTNULL. */
+void NullTest(List<Object> list, ExprContext exprContext, Span s) :
+{
+}
+{
+    <NULL_TEST> {
+        checkNonQueryExpression(exprContext);
+        list.add(new SqlParserUtil.ToTreeListItem(
+            token.image.equals("isnull") ? SqlStdOperatorTable.IS_NULL : SqlStdOperatorTable.IS_NOT_NULL, getPos()));
+    }
+}

@@ -1,0 +1,83 @@
+package io.freshet.sql.parser;
+
+import io.freshet.sql.parser.generated.GrammarConstants;
+import io.freshet.sql.statement.Name;
+import io.freshet.sql.statement.Query;
+import io.freshet.sql.statement.Statement;
+import io.freshet.sql.syntax.Errors;
+import org.apache.calcite.sql.SqlDelete;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlUpdate;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what follows INSERT, UPDATE and DELETE. */
+final class ChangeReader {
+    private final Input input;
+
+    ChangeReader(Input input) {
+        this.input = input;
+    }
+
+    Statement insert() {
+        input.expect("into");
+        Name table = input.name();
+        SqlNodeList columns = atColumnList() ? input.columnList() : SqlNodeList.EMPTY;
+        input.refuse("DEFAULT VALUES", "default");
+        Query query = new Query(input.query());
+        input.refuse("ON CONFLICT", "on", "conflict");
+        input.refuse("RETURNING", "returning");
+        return new Statement.Insert(table, columns, query);
+    }
+
+    Statement update() {
+        SqlIdentifier table = input.qualifiedIdentifier();
+        SqlIdentifier alias = input.at("set") ? null : alias();
+        input.expect("set");
+        SqlNodeList columns = new SqlNodeList(input.peek().position());
+        SqlNodeList values = new SqlNodeList(input.peek().position());
+        do {
+            if (input.at(GrammarConstants.LPAREN)) {
+                throw Errors.unsupported(input.peek().position(), "assigning to a list of columns");
+            }
+            columns.add(input.identifier());
+            input.expect(GrammarConstants.EQ);
+            values.add(input.assignedValue());
+        } while (input.accept(GrammarConstants.COMMA));
+        input.refuse("UPDATE with FROM", "from");
+        return new Statement.Update(
+                Name.of(table), new SqlUpdate(table.getParserPosition(), table, columns, values, where(), null, alias));
+    }
+
+    Statement delete() {
+        input.expect("from");
+        SqlIdentifier table = input.qualifiedIdentifier();
+        SqlIdentifier alias = alias();
+        input.refuse("DELETE with USING", "using");
+        return new Statement.Delete(
+                Name.of(table), new SqlDelete(table.getParserPosition(), table, where(), null, alias));
+    }
+
+    /** Tells a list of columns from a query in parentheses. */
+    private boolean atColumnList() {
+        return input.at(GrammarConstants.LPAREN)
+                && switch (input.peek(1).kind) {
+                    case GrammarConstants.SELECT,
+                            GrammarConstants.WITH,
+                            GrammarConstants.VALUES,
+                            GrammarConstants.LPAREN -> false;
+                    default -> true;
+                };
+    }
+
+    private @Nullable SqlIdentifier alias() {
+        return input.accept("as") || input.at(GrammarConstants.IDENTIFIER) ? input.identifier() : null;
+    }
+
+    private @Nullable SqlNode where() {
+        SqlNode condition = input.accept("where") ? input.expression() : null;
+        input.refuse("RETURNING", "returning");
+        return condition;
+    }
+}

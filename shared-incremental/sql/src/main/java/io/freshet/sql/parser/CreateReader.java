@@ -1,0 +1,150 @@
+package io.freshet.sql.parser;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableSet;
+import io.freshet.engine.ErrorCode;
+import io.freshet.sql.parser.generated.GrammarConstants;
+import io.freshet.sql.statement.Name;
+import io.freshet.sql.statement.ObjectKind;
+import io.freshet.sql.statement.Query;
+import io.freshet.sql.statement.RowFormat;
+import io.freshet.sql.statement.Statement;
+import io.freshet.sql.syntax.Errors;
+import java.util.List;
+import java.util.Map;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.parser.SqlParserPos;
+
+/** Reads what follows CREATE. */
+final class CreateReader {
+    private static final ImmutableSet<String> KINDS_NOT_BUILT = ImmutableSet.of(
+            "view",
+            "index",
+            "schema",
+            "database",
+            "function",
+            "subscription",
+            "secret",
+            "user",
+            "role",
+            "temporary",
+            "temp");
+
+    private final Input input;
+    private final OptionReader options;
+
+    CreateReader(Input input) {
+        this.input = input;
+        options = new OptionReader(input);
+    }
+
+    /** Reads the kind of object after a verb such as DROP. */
+    static ObjectKind objectKind(Input input, String verb) {
+        for (ObjectKind kind : ObjectKind.values()) {
+            if (input.accept(kind.noun().split(" ", -1))) {
+                return kind;
+            }
+        }
+        Lexeme next = input.peek();
+        if (KINDS_NOT_BUILT.contains(next.word)) {
+            throw Errors.unsupported(next.position(), verb + " " + Ascii.toUpperCase(next.word));
+        }
+        if (input.accept("materialized")) {
+            throw input.expected("VIEW");
+        }
+        throw input.expectedOneOf(List.of("SOURCE", "TABLE", "MATERIALIZED VIEW", "SINK", "CONNECTION"));
+    }
+
+    Statement.Create create() {
+        input.refuse("CREATE OR REPLACE", "or", "replace");
+        ObjectKind kind = objectKind(input, "CREATE");
+        boolean ifNotExists = input.accept("if", "not", "exists");
+        Name name = input.name();
+        return switch (kind) {
+            case SOURCE -> source(name, ifNotExists);
+            case TABLE -> table(name, ifNotExists);
+            case MATERIALIZED_VIEW -> view(name, ifNotExists);
+            case SINK -> sink(name, ifNotExists);
+            case CONNECTION -> new Statement.CreateConnection(name, ifNotExists, options.withClause());
+        };
+    }
+
+    private Statement.Create source(Name name, boolean ifNotExists) {
+        ColumnReader.Columns columns = columns();
+        return new Statement.CreateSource(
+                name, ifNotExists, columns.schema(), columns.primaryKey(), options.withClause(), options.rowFormat());
+    }
+
+    private Statement.Create table(Name name, boolean ifNotExists) {
+        ColumnReader.Columns columns = columns();
+        boolean engineFirst = icebergEngine();
+        Map<String, String> with = options.withClause();
+        RowFormat format = options.rowFormat();
+        boolean icebergEngine = engineFirst || icebergEngine();
+        input.refuse("CREATE TABLE AS", "as");
+        input.refuse("CREATE TABLE FROM a source", "from");
+        return new Statement.CreateTable(
+                name, ifNotExists, columns.schema(), columns.primaryKey(), with, format, icebergEngine);
+    }
+
+    private ColumnReader.Columns columns() {
+        ColumnReader.Columns columns = new ColumnReader(input).columns();
+        input.refuse("APPEND ONLY", "append", "only");
+        input.refuse("ON CONFLICT", "on", "conflict");
+        input.refuse("INCLUDE", "include");
+        return columns;
+    }
+
+    private boolean icebergEngine() {
+        if (!input.accept("engine")) {
+            return false;
+        }
+        input.accept(GrammarConstants.EQ);
+        SqlParserPos position = input.peek().position();
+        String engine = options.value();
+        if (!Ascii.equalsIgnoreCase(engine, "iceberg")) {
+            throw Errors.at(
+                    position,
+                    ErrorCode.NOT_SUPPORTED,
+                    "engine \"" + engine + "\" is not supported; the only one is iceberg");
+        }
+        return true;
+    }
+
+    private Statement.Create view(Name name, boolean ifNotExists) {
+        List<String> columns = columnNames();
+        Map<String, String> with = options.withClause();
+        input.expect("as");
+        return new Statement.CreateView(name, ifNotExists, with, new Query(input.query(), columns));
+    }
+
+    private Statement.Create sink(Name name, boolean ifNotExists) {
+        List<String> columns = columnNames();
+        input.refuse("CREATE SINK INTO", "into");
+        SqlNode query;
+        if (input.accept("from")) {
+            query = everythingIn(input.qualifiedIdentifier());
+        } else if (input.accept("as")) {
+            query = input.query();
+        } else {
+            throw input.expected("FROM or AS");
+        }
+        return new Statement.CreateSink(
+                name, ifNotExists, options.withClause(), options.rowFormat(), new Query(query, columns));
+    }
+
+    private List<String> columnNames() {
+        return input.at(GrammarConstants.LPAREN)
+                ? List.copyOf(SqlIdentifier.simpleNames(input.columnList()))
+                : List.of();
+    }
+
+    private static SqlNode everythingIn(SqlIdentifier relation) {
+        SqlParserPos position = relation.getParserPosition();
+        SqlNodeList star = new SqlNodeList(List.of(SqlIdentifier.star(position)), position);
+        return new SqlSelect(position, null, star, relation, null, null, null, null, null, null, null, null, null);
+    }
+}

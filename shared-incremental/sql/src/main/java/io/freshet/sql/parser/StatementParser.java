@@ -1,0 +1,168 @@
+package io.freshet.sql.parser;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Utf8;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.sql.parser.generated.GrammarConstants;
+import io.freshet.sql.statement.Name;
+import io.freshet.sql.statement.ObjectKind;
+import io.freshet.sql.statement.Query;
+import io.freshet.sql.statement.Statement;
+import io.freshet.sql.syntax.Errors;
+import java.util.StringJoiner;
+import org.apache.calcite.sql.parser.SqlParserPos;
+
+/** Parses one statement of PostgreSQL's dialect. */
+public final class StatementParser {
+    private static final ImmutableList<String> VERBS = ImmutableList.of(
+            "SELECT", "INSERT", "UPDATE", "DELETE", "CREATE", "DROP", "SET", "FLUSH", "SHOW", "DESCRIBE", "EXPLAIN");
+    private static final ImmutableSet<String> VERBS_NOT_BUILT = ImmutableSet.of(
+            "alter",
+            "begin",
+            "start",
+            "commit",
+            "rollback",
+            "truncate",
+            "merge",
+            "copy",
+            "grant",
+            "revoke",
+            "comment",
+            "declare",
+            "fetch",
+            "close",
+            "prepare",
+            "execute",
+            "call",
+            "refresh",
+            "vacuum",
+            "analyze");
+
+    private final Input input;
+
+    private StatementParser(Input input) {
+        this.input = input;
+    }
+
+    /**
+     * Parses a statement, which may end in a semicolon.
+     *
+     * @throws FreshetException whose message starts with the line and column; no text causes any other failure
+     */
+    public static Statement parse(ScriptStatement statement) {
+        checkText(statement);
+        Input input = new Input(statement);
+        Statement parsed = new StatementParser(input).statement();
+        input.expectEnd();
+        return parsed;
+    }
+
+    private static void checkText(ScriptStatement statement) {
+        SqlParserPos start = new SqlParserPos(statement.line(), statement.column());
+        try {
+            if (statement.text().length() > ScriptStatement.MAX_BYTES
+                    || Utf8.encodedLength(statement.text()) > ScriptStatement.MAX_BYTES) {
+                throw Errors.at(
+                        start,
+                        ErrorCode.LIMIT_EXCEEDED,
+                        "the statement exceeds the limit of " + (ScriptStatement.MAX_BYTES >> 20) + " MiB");
+            }
+        } catch (IllegalArgumentException e) {
+            throw Errors.at(start, ErrorCode.SYNTAX, "the statement is not valid Unicode");
+        }
+    }
+
+    private Statement statement() {
+        if (atQuery()) {
+            return new Statement.Select(new Query(input.query()));
+        }
+        Lexeme verb = input.peek();
+        if (VERBS_NOT_BUILT.contains(verb.word)) {
+            throw Errors.unsupported(verb.position(), Ascii.toUpperCase(verb.word));
+        }
+        if (!VERBS.contains(Ascii.toUpperCase(verb.word)) && !verb.word.equals("desc")) {
+            throw input.expectedOneOf(VERBS);
+        }
+        input.take();
+        return switch (verb.word) {
+            case "insert" -> new ChangeReader(input).insert();
+            case "update" -> new ChangeReader(input).update();
+            case "delete" -> new ChangeReader(input).delete();
+            case "create" -> new CreateReader(input).create();
+            case "drop" -> drop();
+            case "set" -> set();
+            case "flush" -> new Statement.Flush();
+            case "show" -> show();
+            case "explain" -> explain();
+            default -> new Statement.Describe(input.name());
+        };
+    }
+
+    private boolean atQuery() {
+        return input.at("select")
+                || input.at("with")
+                || input.at("values")
+                || input.at("table")
+                || input.at(GrammarConstants.LPAREN);
+    }
+
+    private Statement drop() {
+        ObjectKind kind = CreateReader.objectKind(input, "DROP");
+        boolean ifExists = input.accept("if", "exists");
+        Name name = input.name();
+        boolean cascade = !input.accept("restrict") && input.accept("cascade");
+        return new Statement.Drop(kind, name, ifExists, cascade);
+    }
+
+    private Statement set() {
+        input.refuse("SET LOCAL", "local");
+        input.accept("session");
+        OptionReader options = new OptionReader(input);
+        if (input.accept("time", "zone")) {
+            boolean reset = input.accept("default") || input.accept("local");
+            return new Statement.SetSetting("timezone", reset ? null : options.value());
+        }
+        String name = options.name();
+        if (!input.accept("to") && !input.accept(GrammarConstants.EQ)) {
+            throw input.expected("= or TO");
+        }
+        if (input.accept("default")) {
+            return new Statement.SetSetting(name, null);
+        }
+        StringJoiner values = new StringJoiner(", ");
+        do {
+            values.add(options.value());
+        } while (input.accept(GrammarConstants.COMMA));
+        return new Statement.SetSetting(name, values.toString());
+    }
+
+    private Statement show() {
+        for (ObjectKind kind : ObjectKind.values()) {
+            if (input.accept((kind.noun() + "s").split(" ", -1))) {
+                return new Statement.ShowObjects(kind);
+            }
+        }
+        if (input.accept("create")) {
+            return new Statement.ShowCreate(CreateReader.objectKind(input, "SHOW CREATE"), input.name());
+        }
+        if (input.accept("columns")) {
+            if (!input.accept("in")) {
+                input.expect("from");
+            }
+            return new Statement.ShowColumns(input.name());
+        }
+        input.refuse("SHOW SINK BACKPRESSURE", "sink", "backpressure");
+        return new Statement.ShowSetting(input.accept("time", "zone") ? "timezone" : new OptionReader(input).name());
+    }
+
+    private Statement explain() {
+        input.refuse("EXPLAIN ANALYZE", "analyze");
+        if (!atQuery() && !input.at("create", "materialized") && !input.at("create", "sink")) {
+            throw input.expected("a query, CREATE MATERIALIZED VIEW or CREATE SINK");
+        }
+        return new Statement.Explain(statement());
+    }
+}

@@ -1,0 +1,158 @@
+package io.freshet.sql.parser;
+
+import io.freshet.sql.parser.generated.GrammarConstants;
+import io.freshet.sql.parser.generated.GrammarTokenManager;
+import io.freshet.sql.parser.generated.SimpleCharStream;
+import io.freshet.sql.parser.generated.Token;
+import io.freshet.sql.syntax.Errors;
+import io.freshet.sql.syntax.Limit;
+import java.io.Reader;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Queue;
+
+/** Feeds the grammar from our lexer in place of Calcite's, and refuses a statement as soon as it nests too deeply. */
+final class TokenStream extends GrammarTokenManager {
+    /** What has been seen within one pair of parentheses or brackets, or between CASE and END. */
+    private static final class Level {
+        final boolean isWindow;
+        boolean inSelectList;
+        boolean inWindowClause;
+        int operators;
+        int setOperators;
+
+        Level(boolean isWindow) {
+            this.isWindow = isWindow;
+        }
+    }
+
+    private final Lexer lexer;
+    private final List<Lexeme> ahead = new ArrayList<>();
+    private final Queue<Lexeme> ready = new ArrayDeque<>();
+    private final Deque<Level> enclosing = new ArrayDeque<>();
+    private Level level = new Level(false);
+    private Lexeme last;
+    private Lexeme secondLast;
+
+    private final Keywords.Neighbours neighbours = new Keywords.Neighbours() {
+        @Override
+        public Lexeme at(int distance) {
+            if (distance < 0) {
+                return distance == -1 ? last : secondLast;
+            }
+            return peek(distance);
+        }
+
+        @Override
+        public boolean inWindow() {
+            return level.isWindow;
+        }
+    };
+
+    TokenStream(ScriptStatement statement) {
+        super(new SimpleCharStream(Reader.nullReader(), 1, 1, 1));
+        lexer = new Lexer(statement);
+        last = new Lexeme(EOF, "", false, statement.line(), statement.column());
+        secondLast = last;
+    }
+
+    /** The furthest token that the grammar has asked for. When it fails, this is the one that no rule could take. */
+    Lexeme furthest() {
+        return last;
+    }
+
+    Lexeme beforeFurthest() {
+        return secondLast;
+    }
+
+    @Override
+    public Token getNextToken() {
+        if (ready.isEmpty()) {
+            Lexeme token = peek(0);
+            if (!token.word.isEmpty()) {
+                token.kind = Keywords.kindOf(token.word, neighbours);
+            }
+            follow(token);
+            ready.add(ahead.remove(0));
+        }
+        secondLast = last;
+        last = ready.remove();
+        return last;
+    }
+
+    private Lexeme peek(int distance) {
+        while (ahead.size() <= distance) {
+            ahead.add(lexer.next());
+        }
+        return ahead.get(distance);
+    }
+
+    private void follow(Lexeme token) {
+        switch (token.kind) {
+            case LPAREN, LBRACKET, CASE -> {
+                enclosing.push(level);
+                level = new Level(last.kind == OVER || (last.kind == AS && level.inWindowClause));
+                check(Limit.NESTING, enclosing.size(), token);
+            }
+            case RPAREN, RBRACKET, END -> level = enclosing.isEmpty() ? level : enclosing.pop();
+            case SELECT -> {
+                level.inSelectList = true;
+                level.operators = 0;
+            }
+            case FROM -> level.inSelectList &= last.kind == DISTINCT;
+            case WHERE, GROUP, HAVING -> endSelectList(token);
+            case WINDOW -> level.inWindowClause = true;
+            case COMMA, WHEN -> level.operators = 0;
+            case UNION, INTERSECT, EXCEPT -> check(Limit.OPERATORS, ++level.setOperators, token);
+            case PLUS,
+                    MINUS,
+                    STAR,
+                    SLASH,
+                    PERCENT_REMAINDER,
+                    EQ,
+                    NE,
+                    LT,
+                    LE,
+                    GT,
+                    GE,
+                    AND,
+                    OR,
+                    NOT,
+                    IS,
+                    IN,
+                    LIKE,
+                    ILIKE,
+                    SIMILAR,
+                    BETWEEN,
+                    EXISTS,
+                    OVERLAPS,
+                    DOUBLE_COLON,
+                    OTHER_OPERATOR,
+                    AT_TIME_ZONE,
+                    NULL_TEST,
+                    DOT -> check(Limit.OPERATORS, ++level.operators, token);
+            case ASOF -> throw Errors.unsupported(token.position(), "ASOF JOIN");
+            default -> {}
+        }
+        if (token.kind == LBRACKET) {
+            check(Limit.OPERATORS, ++enclosing.element().operators, token);
+        }
+    }
+
+    /** Calcite takes these clauses only after FROM, so a SELECT without one gets a table with no name: one empty row. */
+    private void endSelectList(Lexeme clause) {
+        if (level.inSelectList && last.kind != WITHIN) {
+            level.inSelectList = false;
+            ready.add(new Lexeme(FROM, clause.word, true, clause.beginLine, clause.beginColumn));
+            ready.add(new Lexeme(GrammarConstants.IDENTIFIER, "", false, clause.beginLine, clause.beginColumn));
+        }
+    }
+
+    private static void check(Limit limit, int count, Lexeme token) {
+        if (limit.isExceededBy(count)) {
+            throw limit.refusal(token.position());
+        }
+    }
+}
