@@ -1,28 +1,19 @@
 package io.freshet.iceberg.maintain;
 
-import static java.util.Objects.requireNonNull;
-
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.iceberg.upkeep.TableUpkeep;
 import io.freshet.iceberg.write.DeleteFileWriter;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
-import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.util.ContentFileUtil;
 
 /**
  * The slow half of a task: commits to a table as of one durable record. Each method starts and ends by looking at the
@@ -99,9 +90,7 @@ record Publisher(Table table, WriteSpec spec, Inspector inspector, Base base, Li
                 delta.validateFromSnapshot(head.snapshotId());
             }
             changes.staged().forEach(file -> delta.addRows(file.toDataFile(pinned)));
-            Set<String> emptied = removeEmptiedFiles(pinned, delta, parent, changes);
-            deleteFiles = DeleteFileWriter.delete(
-                    pinned, delta, changes.without(emptied).deleted());
+            deleteFiles = DeleteFileWriter.delete(pinned, delta, changes.deleted());
             update = delta;
         }
         stamp.forEach(update::set);
@@ -111,30 +100,6 @@ record Publisher(Table table, WriteSpec spec, Inspector inspector, Base base, Li
             deleteFiles.forEach(file -> table.io().deleteFile(file.location()));
             throw e;
         }
-    }
-
-    /** Takes the committed files that lose their last row out of the table, with the delete files that are theirs alone. */
-    private static Set<String> removeEmptiedFiles(Table pinned, RowDelta delta, Base parent, Changes changes) {
-        Map<String, Long> liveRows = requireNonNull(parent.files(), "Deletes without an index");
-        Set<String> emptied = changes.deleted().keySet().stream()
-                .filter(file -> changes.deletedRows(file) == liveRows.getOrDefault(file, -1L))
-                .collect(Collectors.toSet());
-        if (emptied.isEmpty()) {
-            return emptied;
-        }
-        try (CloseableIterable<FileScanTask> tasks = pinned.newScan().planFiles()) {
-            for (FileScanTask task : tasks) {
-                if (emptied.contains(task.file().location())) {
-                    delta.removeRows(task.file());
-                    task.deletes().stream()
-                            .filter(ContentFileUtil::isFileScoped)
-                            .forEach(delta::removeDeletes);
-                }
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return emptied;
     }
 
     private FreshetException unavailable(RuntimeException failure) {

@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Throwables;
 import io.freshet.engine.FreshetException;
+import io.freshet.engine.Options;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.JavaValues;
 import io.freshet.engine.memory.MemoryBudget;
+import io.freshet.iceberg.catalog.CatalogSpec;
+import io.freshet.iceberg.catalog.Lake;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -61,6 +64,12 @@ class WriterProtocolTest extends TableFixture {
         random = new Random(seed * 0x9E3779B97F4A7C15L);
         mode = chosenMode;
         budget = new MemoryBudget(random.nextBoolean() ? 64 << 20 : 128 << 10);
+        if (seed % 4 == 3) {
+            lake.close();
+            Map<String, String> options =
+                    Map.of("warehouse.path", home.resolve("storage").toString());
+            lake = Lake.open(CatalogSpec.fromOptions(new Options("sink", options)));
+        }
         createTable(formatVersion);
         if (random.nextBoolean()) {
             start(mode, null).flush(List.of(randomChanges(), randomChanges()));
