@@ -119,33 +119,36 @@ final class PageStatistics {
         }
     }
 
+    /** Most values fall between the bounds by their first word alone. */
     private void boundBytes(PlainValues values, Statistics<?> page) {
-        byte[] bytes = values.buffer().array();
+        PageBuffer buffer = values.buffer();
+        byte[] bytes = buffer.array();
         int prefix = physical == PrimitiveTypeName.BINARY ? Integer.BYTES : 0;
-        boolean signed = type.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation;
+        long flip = type.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation ? 0 : Long.MIN_VALUE;
         int minStart = prefix;
         int minEnd = values.sizeAt(0);
+        long minWord = Long.reverseBytes(buffer.wordAt(minStart, minEnd - minStart)) ^ flip;
         int maxStart = minStart;
         int maxEnd = minEnd;
+        long maxWord = minWord;
         int end = minEnd;
-        while (end < values.buffer().size()) {
+        while (end < buffer.size()) {
             int start = end + prefix;
             end += values.sizeAt(end);
-            if (compare(bytes, start, end, minStart, minEnd, signed) < 0) {
+            long word = Long.reverseBytes(buffer.wordAt(start, end - start)) ^ flip;
+            if (word < minWord
+                    || (word == minWord && Arrays.compareUnsigned(bytes, start, end, bytes, minStart, minEnd) < 0)) {
                 minStart = start;
                 minEnd = end;
-            } else if (compare(bytes, start, end, maxStart, maxEnd, signed) > 0) {
+                minWord = word;
+            } else if (word > maxWord
+                    || (word == maxWord && Arrays.compareUnsigned(bytes, start, end, bytes, maxStart, maxEnd) > 0)) {
                 maxStart = start;
                 maxEnd = end;
+                maxWord = word;
             }
         }
         page.updateStats(Binary.fromConstantByteArray(Arrays.copyOfRange(bytes, minStart, minEnd)));
         page.updateStats(Binary.fromConstantByteArray(Arrays.copyOfRange(bytes, maxStart, maxEnd)));
-    }
-
-    private static int compare(byte[] bytes, int start, int end, int otherStart, int otherEnd, boolean signed) {
-        return signed && bytes[start] != bytes[otherStart]
-                ? Byte.compare(bytes[start], bytes[otherStart])
-                : Arrays.compareUnsigned(bytes, start, end, bytes, otherStart, otherEnd);
     }
 }

@@ -8,10 +8,13 @@ final class ValueDictionary {
     private static final int MIN_VALUES = 32;
     private static final int MAX_BYTES = 1 << 20;
     private static final int TRIAL_ENTRIES = 2048;
+    private static final int HEAD_BYTES = 2 * Long.BYTES;
     private static final long MULTIPLIER = 0x9E3779B97F4A7C15L;
 
     private final PageBuffer entries = new PageBuffer();
     private int[] offsets = new int[17];
+    /** Each entry's first two words. */
+    private long[] heads = new long[32];
     /** An entry's id plus one, or zero. At most a quarter full. */
     private int[] table = new int[64];
 
@@ -71,15 +74,29 @@ final class ValueDictionary {
     }
 
     private int find(PageBuffer source, int offset, int length) {
+        long first = source.wordAt(offset, length);
+        long second = source.wordAt(offset + Long.BYTES, length - Long.BYTES);
         int mask = table.length - 1;
-        int slot = hash(source, offset, length) & mask;
+        int slot = hash(first, second, source, offset, length) & mask;
         for (; table[slot] != 0; slot = (slot + 1) & mask) {
             int id = table[slot] - 1;
-            if (Arrays.equals(entries.array(), offsets[id], offsets[id + 1], source.array(), offset, offset + length)) {
+            // Values are of one width or start with their length, so equal heads mean equal lengths.
+            if (heads[2 * id] == first
+                    && heads[2 * id + 1] == second
+                    && (length <= HEAD_BYTES
+                            || Arrays.equals(
+                                    entries.array(),
+                                    offsets[id],
+                                    offsets[id + 1],
+                                    source.array(),
+                                    offset,
+                                    offset + length))) {
                 return id;
             }
         }
         entries.append(source.array(), offset, length);
+        heads[2 * size] = first;
+        heads[2 * size + 1] = second;
         size++;
         table[slot] = size;
         offsets[size] = entries.size();
@@ -91,10 +108,12 @@ final class ValueDictionary {
 
     private void grow() {
         offsets = Arrays.copyOf(offsets, 2 * size + 1);
+        heads = Arrays.copyOf(heads, 4 * size);
         table = new int[2 * table.length];
         int mask = table.length - 1;
         for (int id = 0; id < size; id++) {
-            int slot = hash(entries, offsets[id], offsets[id + 1] - offsets[id]) & mask;
+            int slot =
+                    hash(heads[2 * id], heads[2 * id + 1], entries, offsets[id], offsets[id + 1] - offsets[id]) & mask;
             while (table[slot] != 0) {
                 slot = (slot + 1) & mask;
             }
@@ -102,20 +121,12 @@ final class ValueDictionary {
         }
     }
 
-    private static int hash(PageBuffer source, int offset, int length) {
-        int end = offset + length;
-        long hash = 0;
-        if (length < Long.BYTES) {
-            for (int at = offset; at < end; at++) {
-                hash = hash << Byte.SIZE | (source.array()[at] & 0xFF);
-            }
-        } else {
-            for (int at = offset; at < end - Long.BYTES; at += Long.BYTES) {
-                hash = mix(hash ^ source.longAt(at));
-            }
-            hash ^= source.longAt(end - Long.BYTES);
+    private static int hash(long first, long second, PageBuffer source, int offset, int length) {
+        long hash = mix(mix(first) ^ second);
+        for (int at = HEAD_BYTES; at < length; at += Long.BYTES) {
+            hash = mix(hash ^ source.wordAt(offset + at, length - at));
         }
-        return (int) mix(mix(hash));
+        return (int) mix(hash);
     }
 
     private static long mix(long value) {
