@@ -22,6 +22,11 @@
       <artifactId>freshet-cli</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.freshet</groupId>
+      <artifactId>freshet-iceberg</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- The reference REST catalog is a servlet in this jar. -->
     <dependency>
       <groupId>org.apache.iceberg</groupId>

@@ -1,5 +1,6 @@
 package io.freshet.iceberg.catalog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
@@ -13,6 +14,7 @@ import io.freshet.engine.Options;
 import java.io.Serializable;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -153,9 +155,11 @@ public record CatalogSpec(
         String hidden = text;
         for (String option : SECRET_OPTION_NAMES) {
             String secret = properties.getOrDefault(S3_OPTIONS.getOrDefault(option, REST_OPTIONS.get(option)), "");
-            // An OAuth credential is "client:secret", and its second half travels alone.
+            // An OAuth credential is "client:secret", and its second half travels alone, encoded as a form.
             for (String part : List.of(secret, secret.substring(secret.indexOf(':') + 1))) {
-                hidden = part.isEmpty() ? hidden : hidden.replace(part, "***");
+                hidden = part.isEmpty()
+                        ? hidden
+                        : hidden.replace(part, "***").replace(URLEncoder.encode(part, UTF_8), "***");
             }
         }
         return hidden;

@@ -10,39 +10,49 @@ import io.freshet.engine.type.Type;
 import io.freshet.iceberg.read.Bounds;
 import io.freshet.iceberg.schema.BoundColumn;
 import java.math.BigDecimal;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
 
-/** The span of the keys that an edit touches, by which files are passed over unread. */
+/** The span of the keys that an edit touches, by which files and batches are passed over. */
 final class KeyRange {
-    private final Map<NestedField, Bounds> bounds = new HashMap<>();
+    private final List<Span> spans = new ArrayList<>();
+
+    private record Span(int keyIndex, BoundColumn column, Bounds bounds) {}
 
     KeyRange(List<Delta> changes, List<Integer> key, List<BoundColumn> columns) {
-        for (int column : key) {
-            BoundColumn bound = columns.get(column);
+        for (int index = 0; index < key.size(); index++) {
+            BoundColumn column = columns.get(key.get(index));
             // Statistics leave NULL out, and only an identifier field is sure to have none.
-            if (bound.field().isRequired() && isRanged(bound.type())) {
-                span(changes, column, bound).ifPresent(span -> bounds.put(bound.field(), span));
+            Bounds bounds = column.field().isRequired() && isRanged(column.type())
+                    ? boundsOf(changes, key.get(index), column)
+                    : null;
+            if (bounds != null) {
+                spans.add(new Span(index, column, bounds));
             }
         }
     }
 
     boolean mayBeIn(DataFile file) {
-        return bounds.entrySet().stream().allMatch(entry -> {
-            Bounds stored = Bounds.of(file, entry.getKey());
-            return stored == null || stored.overlaps(entry.getValue());
-        });
+        return spans.stream()
+                .allMatch(span -> admits(Bounds.of(file, span.column().field()), span));
+    }
+
+    boolean mayBeIn(Delta keyColumns) {
+        return spans.stream()
+                .allMatch(span -> admits(boundsOf(List.of(keyColumns), span.keyIndex(), span.column()), span));
+    }
+
+    private static boolean admits(@Nullable Bounds stored, Span span) {
+        return stored == null || stored.overlaps(span.bounds());
     }
 
     private static boolean isRanged(Type type) {
         return type.kind() == Kind.VARCHAR || (type.layout() == Layout.LONG && type.kind() != Kind.BOOLEAN);
     }
 
-    private static Optional<Bounds> span(List<Delta> changes, int index, BoundColumn bound) {
+    private static @Nullable Bounds boundsOf(List<Delta> changes, int index, BoundColumn bound) {
         Bounds span = null;
         for (Delta delta : changes) {
             Column column = delta.column(index);
@@ -58,7 +68,7 @@ final class KeyRange {
                 span = span == null ? part : span.union(part);
             }
         }
-        return Optional.ofNullable(span);
+        return span;
     }
 
     private static int compare(Column column, int row, int other) {

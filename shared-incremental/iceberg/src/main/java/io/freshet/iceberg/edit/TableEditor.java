@@ -4,11 +4,13 @@ import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.common.util.concurrent.MoreExecutors;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.type.Schema;
 import io.freshet.iceberg.catalog.Backoff;
+import io.freshet.iceberg.catalog.LocalFileIO;
 import io.freshet.iceberg.read.Deletion;
 import io.freshet.iceberg.read.ImageFiles;
 import io.freshet.iceberg.read.LiveFile;
@@ -158,6 +160,10 @@ public final class TableEditor {
         });
         if (parent != null) {
             commit.validateFromSnapshot(parent);
+        }
+        if (LocalFileIO.handles(table.location())) {
+            // Iceberg polls its thread pool every 10 ms, which is longer than local manifests take to read.
+            commit.scanManifestsWith(MoreExecutors.newDirectExecutorService());
         }
         dataFiles.forEach(commit::addRows);
         for (LiveFile file : targets.emptied()) {

@@ -43,8 +43,13 @@ record Targets(List<LiveFile> emptied, Map<String, Positions> positions) {
                 continue;
             }
             Positions live = reader.live(file);
-            Positions found =
-                    key == null ? live : reader.select(file, Lists.transform(key, columns::get), live, edit::touches);
+            Positions found = key == null
+                    ? live
+                    : reader.select(
+                            file,
+                            Lists.transform(key, columns::get),
+                            live,
+                            keys -> range.mayBeIn(keys) ? edit.touches(keys) : row -> false);
             if (edit.removes()) {
                 // By whole value even with a key, which another writer may have duplicated.
                 found = reader.select(file, columns, found, rows -> {
