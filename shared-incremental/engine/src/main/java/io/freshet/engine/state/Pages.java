@@ -81,6 +81,12 @@ final class Pages {
         return pages[address >>> OFFSET_BITS];
     }
 
+    /** Reads the byte at an address and one further on, which may be in the next cache line. Any number results. */
+    int prefetch(int address, int distance) {
+        byte[] page = page(address);
+        return page[offset(address)] + page[Math.min(page.length - 1, offset(address) + distance)];
+    }
+
     static int offset(int address) {
         return address & (PAGE_BYTES - 1);
     }

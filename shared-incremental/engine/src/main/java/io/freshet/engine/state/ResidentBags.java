@@ -204,18 +204,15 @@ final class ResidentBags extends ResidentShard implements Shard.Bags {
 
     @Override
     int prefetchRecord(int head) {
-        byte[] page = heads.page(head);
-        return page[Pages.offset(head)] + page[Math.min(page.length - 1, Pages.offset(head) + headHeader + Long.BYTES)];
+        return heads.prefetch(head, headHeader + Long.BYTES);
     }
 
     @Override
     public int prefetchValues(int head, long wanted) {
         int sum = 0;
-        for (long rest = wanted & filled(head); rest != 0; rest &= rest - 1) {
+        for (long rest = wanted; rest != 0; rest &= rest - 1) {
             int address = heads.getInt(head, firstValue(Long.numberOfTrailingZeros(rest)));
-            byte[] page = pages.page(address);
-            int at = Pages.offset(address);
-            sum += page[at] + page[Math.min(page.length - 1, at + PREFETCHED_BYTES)];
+            sum += address == Pages.NONE ? 0 : pages.prefetch(address, PREFETCHED_BYTES);
         }
         return sum;
     }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * garbage, so neither stops a step for a whole table, and a table can be partly in memory.
  */
 final class Table {
-    static final int SHARDS = 8;
+    static final int SHARDS = 32;
 
     private static final int PREFETCH_ROWS = 128;
 

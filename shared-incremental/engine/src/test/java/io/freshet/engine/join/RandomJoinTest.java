@@ -3,6 +3,7 @@ package io.freshet.engine.join;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
+import io.freshet.engine.data.Delta;
 import io.freshet.engine.expression.Functions;
 import io.freshet.engine.join.RunningJoin.Change;
 import io.freshet.engine.plan.Expression;
@@ -70,6 +71,58 @@ class RandomJoinTest {
         }
         assertThat(spilled).isEqualTo(spilling);
         assertThat(directory).isEmptyDirectory();
+    }
+
+    /** The sides are R for required and O for optional. */
+    @ParameterizedTest
+    @CsvSource({
+        "RR, true, false", "RO, true, true", "OR, true, false", "OO, true, false",
+        "RRR, false, false", "ROO, false, true", "ORO, false, false", "OOO, false, false"
+    })
+    void aKeyWhoseResultFillsManyBatchesEqualsARecomputation(String shape, boolean conditional, boolean spilling) {
+        Random random = new Random(shape.hashCode());
+        List<PlanNode.JoinSide> sides = shape.chars()
+                .mapToObj(side -> RunningJoin.side(TYPES, List.of(0), side == 'O', false))
+                .toList();
+        List<Integer> numbers = IntStream.range(0, sides.size())
+                .mapToObj(side -> side * TYPES.size() + NUMBER)
+                .toList();
+        PlanNode.Join join = new PlanNode.Join(7, sides, conditional ? condition() : null, numbers);
+        List<Map<List<Object>, Long>> inputs = new ArrayList<>();
+        sides.forEach(side -> inputs.add(new LinkedHashMap<>()));
+        Map<List<Object>, Long> before = Map.of();
+        try (RunningJoin running = new RunningJoin(join, spilling ? 0 : AMPLE, directory)) {
+            for (int step = 0; step < 3; step++) {
+                List<List<Change>> changes = inputs.stream()
+                        .map(input -> crowd(input, conditional ? 170 : 28, random))
+                        .toList();
+                Map<List<Object>, Long> after = PlainJoin.of(join, inputs, conditional ? RandomJoinTest::holds : null);
+                List<Change> output = running.step(changes);
+                assertThat(output.size()).isGreaterThan(Delta.BATCH_ROWS);
+                verify(output, before, after, "step " + step);
+                before = after;
+            }
+            assertThat(running.partitions().spilledBytes() > 0).isEqualTo(spilling);
+        }
+    }
+
+    /** Removes most rows of an input, and adds some that nearly all have one key. */
+    private static List<Change> crowd(Map<List<Object>, Long> input, int added, Random random) {
+        List<Change> changes = new ArrayList<>();
+        input.forEach((row, weight) -> {
+            if (random.nextInt(8) > 0) {
+                changes.add(new Change(row, -weight));
+            }
+        });
+        for (int row = 0; row < added; row++) {
+            Object key = random.nextInt(8) > 0
+                    ? "a"
+                    : VALUES.get(0).get(random.nextInt(VALUES.get(0).size()));
+            changes.add(Change.of(1 + random.nextInt(2), key, 0.0, random.nextLong(10_000), "x"));
+        }
+        changes.forEach(change -> PlainJoin.add(input, change.row(), change.weight()));
+        Collections.shuffle(changes, random);
+        return changes;
     }
 
     /** The removals must all come from the old result, which leaves no room for a transient row. */

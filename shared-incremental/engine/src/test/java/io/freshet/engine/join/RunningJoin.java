@@ -82,6 +82,7 @@ final class RunningJoin implements AutoCloseable {
             }
             SimpleStep step = new SimpleStep(epoch, epoch == 1, false);
             operators.get(partition).step(step, inputs).forEach(delta -> {
+                assertThat(delta.size()).as("rows in a batch").isLessThanOrEqualTo(Delta.BATCH_ROWS);
                 for (int row = 0; row < delta.size(); row++) {
                     output.add(new Change(JavaValues.row(types, delta.columns(), row), delta.weight(row)));
                 }
