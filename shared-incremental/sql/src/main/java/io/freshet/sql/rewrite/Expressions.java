@@ -18,7 +18,7 @@ import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Takes expressions apart and puts them together. */
-final class Expressions {
+public final class Expressions {
     /** The terms that inlining may grow an expression to. Unchecked, each projection could double them. */
     private static final int MOST_INLINED_TERMS = 128;
 
@@ -94,7 +94,7 @@ final class Expressions {
         return replaceColumns(expression, column -> new ColumnRef(position.applyAsInt(column.index()), column.type()));
     }
 
-    static Expression shift(Expression expression, int distance) {
+    public static Expression shift(Expression expression, int distance) {
         return renumber(expression, column -> column + distance);
     }
 

@@ -13,6 +13,10 @@ public enum Limit {
     JOIN_INPUTS(64, "inputs to a join"),
     /** Calcite takes quadratic time to order the operators between two commas or parentheses. */
     OPERATORS(10_000, "operators in a row"),
+    /** A chain such as {@code a + b + c} nests without parentheses. */
+    CALL_DEPTH(400, "levels of nesting among operators and calls"),
+    /** So does a chain of WITH queries. */
+    PLAN_DEPTH(500, "levels of nesting among the steps of a query"),
     DIGITS(1000, "digits in a number"),
     /** A WITH query is planned once for each use, so a short text can stand for a vast plan. */
     QUERY_INPUTS(10_000, "inputs to a query"),

@@ -1,0 +1,83 @@
+package io.freshet.sql;
+
+import io.freshet.engine.plan.Plan;
+import io.freshet.sql.bind.StatementBinder;
+import io.freshet.sql.dialect.DialectRules;
+import io.freshet.sql.rewrite.Optimizer;
+import io.freshet.sql.statement.Query;
+import io.freshet.sql.statement.Statement;
+import io.freshet.sql.syntax.Errors;
+import io.freshet.sql.syntax.Limit;
+import java.time.ZoneId;
+import java.util.function.Function;
+import org.apache.calcite.sql.SqlNode;
+
+/**
+ * Plans statements against a host's relations. Each method throws a {@link FreshetException} that starts with a line and a
+ * column if the statement is wrong, is not supported or is past a limit.
+ */
+public final class QueryPlanner {
+    private final Relations relations;
+    private final String defaultSchema;
+    private final ZoneId zone;
+    private final DialectRules dialect;
+
+    /** A planner for the shell's dialect. */
+    public QueryPlanner(Relations relations, String defaultSchema, ZoneId zone) {
+        this(relations, defaultSchema, zone, DialectRules.POSTGRES);
+    }
+
+    public QueryPlanner(Relations relations, String defaultSchema, ZoneId zone, DialectRules dialect) {
+        this.relations = relations;
+        this.defaultSchema = defaultSchema;
+        this.zone = zone;
+        this.dialect = dialect;
+    }
+
+    /** The query of a view or sink. What cannot be maintained is refused, and ORDER BY has no effect. */
+    public Plan view(Query query) {
+        return plan(query.syntax(), true, binder -> binder.query(query)).plan();
+    }
+
+    /** A query that runs once. */
+    public Selection select(Query query) {
+        return plan(query.syntax(), false, binder -> binder.query(query));
+    }
+
+    /** The rows that an INSERT adds, in the table's columns. */
+    public Selection insert(Statement.Insert insert, RelationInfo table) {
+        return plan(insert.query().syntax(), false, binder -> binder.insert(insert, table));
+    }
+
+    /** As {@link #insert}, under the rules of {@link #view}. */
+    public Plan stream(Statement.Insert insert, RelationInfo table) {
+        return plan(insert.query().syntax(), true, binder -> binder.insert(insert, table))
+                .plan();
+    }
+
+    /** One row for each that an UPDATE matches: the table's columns as they are, and then as they will be. */
+    public Plan update(Statement.Update update, RelationInfo table) {
+        return plan(update.syntax(), false, binder -> binder.update(update, table))
+                .plan();
+    }
+
+    /** The rows that a DELETE removes. */
+    public Plan delete(Statement.Delete delete, RelationInfo table) {
+        return plan(delete.syntax(), false, binder -> binder.delete(delete, table))
+                .plan();
+    }
+
+    private Selection plan(
+            SqlNode syntax, boolean maintained, Function<StatementBinder, StatementBinder.Logical> bind) {
+        try {
+            StatementBinder.Logical logical =
+                    bind.apply(new StatementBinder(relations, defaultSchema, zone, dialect, maintained));
+            Plan plan = Errors.locating(
+                    syntax, () -> Optimizer.optimize(logical.root(), logical.schema(), relations, zone.getId()));
+            return new Selection(plan, logical.visibleColumns(), logical.order(), logical.offset(), logical.limit());
+        } catch (StackOverflowError e) {
+            // Each kind of nesting has its limit, but several kinds together can still exhaust a small stack.
+            throw Limit.NESTING.refusal(syntax.getParserPosition());
+        }
+    }
+}

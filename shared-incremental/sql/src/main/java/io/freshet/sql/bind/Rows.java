@@ -1,0 +1,75 @@
+package io.freshet.sql.bind;
+
+import io.freshet.engine.plan.Expression;
+import io.freshet.engine.plan.PlanNode;
+import io.freshet.engine.plan.SortKey;
+import io.freshet.engine.type.Field;
+import io.freshet.engine.type.Schema;
+import io.freshet.sql.dialect.Term;
+import io.freshet.sql.syntax.Errors;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.calcite.sql.SqlNode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A bound query.
+ *
+ * @param node gives the schema's columns, and after them any that only the order needs
+ * @param untyped the columns that are a NULL or a quoted literal, to which a UNION or an INSERT may still give a type
+ */
+record Rows(PlanNode node, Schema schema, Map<Integer, Term> untyped, Order order) {
+    /**
+     * ORDER BY, OFFSET and LIMIT.
+     *
+     * @param cut the LIMIT or OFFSET that can leave rows out, if there is one
+     */
+    record Order(
+            List<SortKey> keys,
+            long offset,
+            @Nullable Long limit,
+            @Nullable SqlNode cut) {
+        static final Order NONE = new Order(List.of(), 0, null, null);
+    }
+
+    Rows(PlanNode node, Schema schema) {
+        this(node, schema, Map.of(), Order.NONE);
+    }
+
+    Term column(int index) {
+        Term literal = untyped.get(index);
+        return literal != null
+                ? literal
+                : Term.of(new Expression.ColumnRef(index, schema.field(index).type()));
+    }
+
+    Rows ordered(Order other) {
+        return new Rows(node, schema, untyped, other);
+    }
+
+    /** The same rows where their order means nothing, and so cannot choose among them either. */
+    Rows unordered(String where) {
+        if (order.cut() != null) {
+            throw Errors.unsupported(order.cut(), (order.limit() != null ? "LIMIT" : "OFFSET") + " in " + where);
+        }
+        if (order.keys().isEmpty()) {
+            return this;
+        }
+        return new Rows(Steps.project(node, Steps.columns(schema.types())), schema, untyped, Order.NONE);
+    }
+
+    /** The same rows with new names for the leading columns. */
+    Rows renamed(List<String> names, SqlNode place) {
+        if (names.size() > schema.size()) {
+            throw Errors.invalid(
+                    place,
+                    "%d column names are given, but there are only %d columns".formatted(names.size(), schema.size()));
+        }
+        List<Field> fields = new ArrayList<>(schema.fields());
+        for (int index = 0; index < names.size(); index++) {
+            fields.set(index, new Field(names.get(index), fields.get(index).type()));
+        }
+        return new Rows(node, new Schema(fields), untyped, order);
+    }
+}

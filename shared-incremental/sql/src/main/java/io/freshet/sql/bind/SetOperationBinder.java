@@ -1,0 +1,136 @@
+package io.freshet.sql.bind;
+
+import io.freshet.engine.plan.AggregateCall;
+import io.freshet.engine.plan.Expression;
+import io.freshet.engine.plan.PlanNode;
+import io.freshet.engine.type.Field;
+import io.freshet.engine.type.Schema;
+import io.freshet.engine.type.Type;
+import io.freshet.sql.dialect.Term;
+import io.freshet.sql.syntax.Errors;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlSetOperator;
+
+/** Binds UNION, INTERSECT and EXCEPT. A run of unions of one kind becomes one operator, however long it is. */
+final class SetOperationBinder {
+    private static final Expression TRUE = new Expression.Literal("true", Type.BOOLEAN);
+    private static final Expression ABSENT = new Expression.Literal(null, Type.BOOLEAN);
+
+    private record Branch(Rows rows, SqlNode place) {}
+
+    private final QueryBinder queries;
+    private final Binding binding;
+
+    SetOperationBinder(QueryBinder queries) {
+        this.queries = queries;
+        binding = queries.binding();
+    }
+
+    Rows bind(SqlCall last) {
+        Deque<SqlCall> chain = new ArrayDeque<>();
+        SqlNode first = last;
+        while (first instanceof SqlCall call && call.getOperator() instanceof SqlSetOperator) {
+            chain.push(call);
+            first = call.operand(0);
+        }
+        Rows result = queries.subquery(first);
+        while (!chain.isEmpty()) {
+            SqlCall call = chain.pop();
+            List<Branch> branches = new ArrayList<>(List.of(new Branch(result, first), right(call)));
+            while (call.getKind() == SqlKind.UNION
+                    && !chain.isEmpty()
+                    && chain.element().getOperator().equals(call.getOperator())) {
+                branches.add(right(chain.pop()));
+            }
+            result = combine(call, branches);
+            binding.sizes().check(result.node(), call);
+        }
+        return result;
+    }
+
+    private Branch right(SqlCall call) {
+        return new Branch(queries.subquery(call.operand(1)), call.operand(1));
+    }
+
+    private Rows combine(SqlCall call, List<Branch> branches) {
+        SqlSetOperator operator = (SqlSetOperator) call.getOperator();
+        Schema schema = commonSchema(call.getKind().name(), branches);
+        if (call.getKind() == SqlKind.UNION) {
+            PlanNode union = new PlanNode.Union(branches.stream()
+                    .map(branch -> convert(branch, schema, List.of()))
+                    .toList());
+            return new Rows(operator.isAll() ? union : Steps.distinct(union), schema);
+        }
+        if (operator.isAll()) {
+            throw Errors.unsupported(call.operand(1), operator.getName());
+        }
+        return new Rows(compare(call, schema, branches.get(0), branches.get(1)), schema);
+    }
+
+    /** Counts each distinct row on either side, and keeps it or not by the two counts. */
+    private PlanNode compare(SqlCall call, Schema schema, Branch left, Branch right) {
+        int width = schema.size();
+        PlanNode marked = new PlanNode.Union(
+                List.of(convert(left, schema, List.of(TRUE, ABSENT)), convert(right, schema, List.of(ABSENT, TRUE))));
+        PlanNode counted = Steps.aggregate(marked, width, List.of(count(width), count(width + 1)));
+        List<Term> tests =
+                List.of(test(width, ">", call), test(width + 1, call.getKind() == SqlKind.INTERSECT ? ">" : "=", call));
+        return Steps.project(
+                new PlanNode.Filter(
+                        counted, binding.operator("and", tests, call).expression()),
+                Steps.columns(schema.types()));
+    }
+
+    private static AggregateCall count(int column) {
+        return new AggregateCall("count", List.of(column), false, null, Type.BIGINT);
+    }
+
+    private Term test(int count, String comparison, SqlNode place) {
+        Term zero = Term.of(new Expression.Literal("0", Type.BIGINT));
+        return binding.operator(
+                comparison, List.of(Term.of(new Expression.ColumnRef(count, Type.BIGINT)), zero), place);
+    }
+
+    private Schema commonSchema(String clause, List<Branch> branches) {
+        Schema first = branches.get(0).rows().schema();
+        for (Branch branch : branches) {
+            int width = branch.rows().schema().size();
+            if (width != first.size()) {
+                throw Errors.invalid(
+                        branch.place(),
+                        "each query of %s must have the same number of columns: the first has %d, and this one %d"
+                                .formatted(clause, first.size(), width));
+            }
+        }
+        return new Schema(IntStream.range(0, first.size())
+                .mapToObj(index -> {
+                    String name = first.field(index).name();
+                    List<Term> values = branches.stream()
+                            .map(branch -> branch.rows().column(index))
+                            .toList();
+                    return new Field(
+                            name,
+                            binding.commonType(
+                                    values,
+                                    "column \"" + name + "\": " + clause,
+                                    branches.get(1).place()));
+                })
+                .toList());
+    }
+
+    private PlanNode convert(Branch branch, Schema schema, List<Expression> marks) {
+        List<Expression> columns = new ArrayList<>();
+        for (Field field : schema.fields()) {
+            columns.add(binding.cast(branch.rows().column(columns.size()), field.type(), branch.place()));
+        }
+        columns.addAll(marks);
+        return Steps.project(branch.rows().node(), columns);
+    }
+}

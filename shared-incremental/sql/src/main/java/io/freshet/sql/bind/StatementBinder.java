@@ -1,0 +1,82 @@
+package io.freshet.sql.bind;
+
+import io.freshet.engine.plan.PlanNode;
+import io.freshet.engine.plan.SortKey;
+import io.freshet.engine.type.Field;
+import io.freshet.engine.type.Schema;
+import io.freshet.sql.RelationInfo;
+import io.freshet.sql.Relations;
+import io.freshet.sql.dialect.DialectRules;
+import io.freshet.sql.statement.Query;
+import io.freshet.sql.statement.Statement;
+import io.freshet.sql.syntax.Errors;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.calcite.sql.SqlDelete;
+import org.apache.calcite.sql.SqlUpdate;
+import org.jspecify.annotations.Nullable;
+
+/** Binds one statement. */
+public final class StatementBinder {
+    /**
+     * A logical plan, and what is left to do with its rows.
+     *
+     * @param schema all of the root's columns, of which those past the visible ones serve only the order
+     */
+    public record Logical(
+            PlanNode root,
+            Schema schema,
+            int visibleColumns,
+            List<SortKey> order,
+            long offset,
+            @Nullable Long limit) {}
+
+    private static final String MAINTAINED = "a view or sink";
+
+    private final Binding binding;
+
+    /** A binder for a query that is maintained, as that of a view is, or for one that runs once. */
+    public StatementBinder(
+            Relations relations, String defaultSchema, ZoneId zone, DialectRules dialect, boolean maintained) {
+        binding = new Binding(relations, defaultSchema, zone, dialect, maintained);
+    }
+
+    public Logical query(Query query) {
+        Rows rows = new QueryBinder(binding).bind(query.syntax()).renamed(query.columnNames(), query.syntax());
+        if (binding.maintained()) {
+            Set<String> seen = new HashSet<>();
+            for (String name : rows.schema().names()) {
+                if (!seen.add(binding.dialect().fold(name))) {
+                    throw Errors.invalid(
+                            query.syntax(),
+                            "column \"" + name + "\" is in the result more than once; give each an alias of its own");
+                }
+            }
+        }
+        return finish(rows);
+    }
+
+    public Logical insert(Statement.Insert insert, RelationInfo table) {
+        return finish(new ChangeBinder(binding, table).insert(insert));
+    }
+
+    public Logical update(Statement.Update update, RelationInfo table) {
+        return finish(new ChangeBinder(binding, table).update((SqlUpdate) update.syntax()));
+    }
+
+    public Logical delete(Statement.Delete delete, RelationInfo table) {
+        return finish(new ChangeBinder(binding, table).delete((SqlDelete) delete.syntax()));
+    }
+
+    private Logical finish(Rows bound) {
+        Rows rows = binding.maintained() ? bound.unordered(MAINTAINED) : bound;
+        List<Field> fields = new ArrayList<>(rows.schema().fields());
+        rows.node().types().stream().skip(fields.size()).forEach(type -> fields.add(new Field("?order?", type)));
+        Rows.Order order = rows.order();
+        return new Logical(
+                rows.node(), new Schema(fields), rows.schema().size(), order.keys(), order.offset(), order.limit());
+    }
+}

@@ -1,0 +1,144 @@
+package io.freshet.sql.dialect;
+
+import com.google.common.collect.ImmutableSet;
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.engine.aggregate.AggregateFunctions;
+import io.freshet.engine.expression.Functions;
+import io.freshet.engine.plan.Expression;
+import io.freshet.engine.type.Type;
+import io.freshet.sql.syntax.TypeNames;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.calcite.sql.SqlNode;
+
+/** PostgreSQL's meaning, which for nearly every function is the engine's own. */
+final class PostgresRules implements DialectRules {
+    /** What the engine calls the forms that SQL spells with keywords or symbols. */
+    private static final ImmutableSet<String> SPECIAL_FORMS = ImmutableSet.of(
+            "and",
+            "or",
+            "not",
+            "case",
+            "cast",
+            "in",
+            "array",
+            "row",
+            "field",
+            "element",
+            "negate",
+            "is_null",
+            "is_not_null",
+            "is_true",
+            "is_false",
+            "is_distinct_from",
+            "is_not_distinct_from");
+
+    private static final ImmutableSet<String> FUNCTIONS = Stream.concat(Functions.names().stream(), Stream.of("date"))
+            .filter(name -> Character.isLetter(name.charAt(0)) && !SPECIAL_FORMS.contains(name))
+            .collect(ImmutableSet.toImmutableSet());
+
+    /** The parser has already lowered what was not quoted. */
+    @Override
+    public String fold(String name) {
+        return name;
+    }
+
+    @Override
+    public String columnName(SqlNode expression, int position) {
+        return PostgresColumnNames.of(expression);
+    }
+
+    @Override
+    public boolean nullsFirst(boolean descending) {
+        return descending;
+    }
+
+    @Override
+    public Expression number(BigDecimal value, boolean hasExponent) {
+        if (!hasExponent && value.scale() == 0 && value.unscaledValue().bitLength() < Long.SIZE) {
+            return new Expression.Literal(
+                    value.toString(), value.unscaledValue().bitLength() < Integer.SIZE ? Type.INTEGER : Type.BIGINT);
+        }
+        BigDecimal exact = digits(value) > Type.MAX_PRECISION ? value.stripTrailingZeros() : value;
+        if (digits(exact) <= Type.MAX_PRECISION) {
+            return new Expression.Literal(
+                    exact.toPlainString(), Type.decimal((int) digits(exact), Math.max(0, exact.scale())));
+        }
+        if (!hasExponent) {
+            throw new FreshetException(
+                    ErrorCode.OUT_OF_RANGE,
+                    "a decimal has at most " + Type.MAX_PRECISION
+                            + " digits; for a DOUBLE PRECISION, add an exponent such as e0");
+        }
+        return cast(string(value.toString()), Type.DOUBLE);
+    }
+
+    private static long digits(BigDecimal value) {
+        return Math.max(0, (long) value.precision() - value.scale()) + Math.max(0, value.scale());
+    }
+
+    @Override
+    public Term string(String content) {
+        return new Term(new Expression.Literal(content, Type.VARCHAR), true);
+    }
+
+    @Override
+    public Type type(SqlNode name) {
+        return TypeNames.resolve(name);
+    }
+
+    @Override
+    public Expression cast(Term value, Type target) {
+        return Functions.cast(value.expression(), target);
+    }
+
+    @Override
+    public Expression assign(Term value, Type target) {
+        return Functions.assign(value.expression(), target);
+    }
+
+    @Override
+    public Optional<Type> commonType(List<Type> types) {
+        return Functions.commonType(types);
+    }
+
+    @Override
+    public Expression operator(String name, List<Term> operands) {
+        Set<Integer> untyped = IntStream.range(0, operands.size())
+                .filter(index -> operands.get(index).untyped())
+                .boxed()
+                .collect(Collectors.toSet());
+        return Functions.call(
+                name.equals("^") ? "power" : name,
+                operands.stream().map(Term::expression).toList(),
+                untyped);
+    }
+
+    @Override
+    public Set<String> functionNames() {
+        return FUNCTIONS;
+    }
+
+    @Override
+    public Expression function(String name, List<Term> arguments) {
+        return name.equals("date") && arguments.size() == 1
+                ? cast(arguments.get(0), Type.DATE)
+                : operator(name, arguments);
+    }
+
+    @Override
+    public Set<String> aggregateNames() {
+        return AggregateFunctions.names();
+    }
+
+    @Override
+    public Expression aggregate(String name, List<Term> arguments, Aggregator aggregator) {
+        return aggregator.add(name, arguments.stream().map(Term::expression).toList());
+    }
+}
