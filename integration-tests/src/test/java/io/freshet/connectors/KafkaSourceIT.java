@@ -152,6 +152,30 @@ class KafkaSourceIT {
     }
 
     @Test
+    void theOldestPositionFollowsExpiryWhateverTheStartupMode() throws Exception {
+        String topic = kafka.createTopic(2);
+        kafka.send(topic, messages(0, 4));
+        TopicFollower latest = follow(topic, Map.of("scan.startup.mode", "latest"));
+        TopicFollower timed = follow(topic, Map.of("scan.startup.timestamp.millis", String.valueOf(Long.MAX_VALUE)));
+        String start = latest.position;
+        kafka.send(topic, messages(4, 10));
+        kafka.admin()
+                .deleteRecords(Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(4)))
+                .all()
+                .get();
+
+        String oldest = latest.source.oldest();
+        assertThat(timed.source.oldest()).isEqualTo(oldest);
+        assertThat(latest.source.backlog(start, oldest)).as("expired since the start").isEqualTo(2);
+        timed.position = oldest;
+        assertThat(timed.drain(100)).containsExactlyInAnyOrder(1L, 3L, 5L, 7L, 8L, 9L);
+
+        // In each partition, this is the later of the oldest offset and the start.
+        latest.position = latest.source.next(oldest, start, Long.MAX_VALUE).end();
+        assertThat(latest.drain(100)).containsExactlyInAnyOrder(5L, 7L, 8L, 9L);
+    }
+
+    @Test
     void noticesATopicThatWasDeletedAndCreatedAgain() throws Exception {
         String topic = kafka.createTopic(1);
         kafka.send(topic, messages(0, 3));

@@ -28,9 +28,7 @@ final class KafkaSource implements Source {
         offsets.ensureTopic();
         Long millis = settings.startMillis();
         if (millis == null) {
-            return settings.startAtEnd()
-                    ? end()
-                    : offsets.find(OffsetSpec.earliest()).text();
+            return settings.startAtEnd() ? end() : oldest();
         }
         // The end comes first, so that a message which arrives between the two questions is not passed over.
         TopicPosition end = findEnd();
@@ -39,6 +37,11 @@ final class KafkaSource implements Source {
                 .mapToObj(partition -> found.offset(partition) < 0 ? end.offset(partition) : found.offset(partition))
                 .toList();
         return new TopicPosition(end.topicId(), starts).text();
+    }
+
+    @Override
+    public String oldest() {
+        return offsets.find(OffsetSpec.earliest()).text();
     }
 
     @Override
