@@ -166,7 +166,9 @@ class KafkaSourceIT {
 
         String oldest = latest.source.oldest();
         assertThat(timed.source.oldest()).isEqualTo(oldest);
-        assertThat(latest.source.backlog(start, oldest)).as("expired since the start").isEqualTo(2);
+        assertThat(latest.source.backlog(start, oldest))
+                .as("expired since the start")
+                .isEqualTo(2);
         timed.position = oldest;
         assertThat(timed.drain(100)).containsExactlyInAnyOrder(1L, 3L, 5L, 7L, 8L, 9L);
 
