@@ -11,6 +11,11 @@
   <artifactId>freshet-runtime</artifactId>
   <description>Definitions, the lease, epochs, backfill and sessions</description>
 
+  <properties>
+    <!-- The tests kill simulated processes, never the machine, so their files need not reach the disk. -->
+    <test.jvm.arguments>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfreshet.fsync=false</test.jvm.arguments>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.freshet</groupId>
@@ -19,6 +24,26 @@
     <dependency>
       <groupId>io.freshet</groupId>
       <artifactId>freshet-sql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.freshet</groupId>
+      <artifactId>freshet-connectors</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-data</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-orc</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

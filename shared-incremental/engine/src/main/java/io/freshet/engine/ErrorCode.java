@@ -13,6 +13,7 @@ public enum ErrorCode {
     NOT_SUPPORTED,
     LIMIT_EXCEEDED,
     HAS_DEPENDENTS,
+    ACCESS_DENIED,
     /** A service cannot be reached, or something is not running. A retry may succeed. */
     UNAVAILABLE,
     /** An input no longer holds what a reader needs in order to go on. */

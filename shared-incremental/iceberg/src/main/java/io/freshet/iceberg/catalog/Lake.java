@@ -130,6 +130,33 @@ public final class Lake implements AutoCloseable {
         }
     }
 
+    public boolean hasSchema(String name) {
+        try {
+            return catalog instanceof SupportsNamespaces namespaces && namespaces.namespaceExists(Namespace.of(name));
+        } catch (RuntimeException e) {
+            throw spec.failure("look for schema \"" + name + "\" in", e);
+        }
+    }
+
+    /** Makes a namespace of one level, unless it is there. */
+    public void createSchema(String name) {
+        try {
+            createNamespace(Namespace.of(name));
+        } catch (RuntimeException e) {
+            throw spec.failure("create schema \"" + name + "\" in", e);
+        }
+    }
+
+    /** Gives a table another name, making its namespace if that is missing. */
+    public void rename(TableIdentifier from, TableIdentifier to) {
+        try {
+            createNamespace(to.namespace());
+            catalog.renameTable(from, to);
+        } catch (RuntimeException e) {
+            throw spec.failure("rename table \"" + from + "\" in", e);
+        }
+    }
+
     /** Removes a table and its files, if it is there. */
     public void drop(TableIdentifier identifier) {
         Table table = load(identifier).orElse(null);

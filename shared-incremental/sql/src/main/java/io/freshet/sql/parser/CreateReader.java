@@ -21,17 +21,7 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 /** Reads what follows CREATE. */
 final class CreateReader {
     private static final ImmutableSet<String> KINDS_NOT_BUILT = ImmutableSet.of(
-            "view",
-            "index",
-            "schema",
-            "database",
-            "function",
-            "subscription",
-            "secret",
-            "user",
-            "role",
-            "temporary",
-            "temp");
+            "view", "index", "database", "function", "subscription", "secret", "user", "role", "temporary", "temp");
 
     private final Input input;
     private final OptionReader options;
@@ -58,18 +48,34 @@ final class CreateReader {
         throw input.expectedOneOf(List.of("SOURCE", "TABLE", "MATERIALIZED VIEW", "SINK", "CONNECTION"));
     }
 
-    Statement.Create create() {
-        input.refuse("CREATE OR REPLACE", "or", "replace");
+    Statement create() {
+        if (input.accept("schema")) {
+            return schema();
+        }
+        boolean orReplace = input.accept("or", "replace");
+        if (orReplace && !input.at("materialized")) {
+            throw input.expected("MATERIALIZED VIEW, which alone can be replaced");
+        }
         ObjectKind kind = objectKind(input, "CREATE");
-        boolean ifNotExists = input.accept("if", "not", "exists");
+        boolean ifNotExists = !orReplace && input.accept("if", "not", "exists");
         Name name = input.name();
         return switch (kind) {
             case SOURCE -> source(name, ifNotExists);
             case TABLE -> table(name, ifNotExists);
-            case MATERIALIZED_VIEW -> view(name, ifNotExists);
+            case MATERIALIZED_VIEW -> view(name, orReplace, ifNotExists);
             case SINK -> sink(name, ifNotExists);
             case CONNECTION -> new Statement.CreateConnection(name, ifNotExists, options.withClause());
         };
+    }
+
+    private Statement schema() {
+        boolean ifNotExists = input.accept("if", "not", "exists");
+        SqlParserPos position = input.peek().position();
+        Name name = input.name();
+        if (name.schema() != null) {
+            throw Errors.at(position, ErrorCode.SYNTAX, "a schema's name has one part");
+        }
+        return new Statement.CreateSchema(name.name(), ifNotExists);
     }
 
     private Statement.Create source(Name name, boolean ifNotExists) {
@@ -114,11 +120,11 @@ final class CreateReader {
         return true;
     }
 
-    private Statement.Create view(Name name, boolean ifNotExists) {
+    private Statement.Create view(Name name, boolean orReplace, boolean ifNotExists) {
         List<String> columns = columnNames();
         Map<String, String> with = options.withClause();
         input.expect("as");
-        return new Statement.CreateView(name, ifNotExists, with, new Query(input.query(), columns));
+        return new Statement.CreateView(name, orReplace, ifNotExists, with, new Query(input.query(), columns));
     }
 
     private Statement.Create sink(Name name, boolean ifNotExists) {

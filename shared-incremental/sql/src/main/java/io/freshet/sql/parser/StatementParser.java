@@ -18,9 +18,20 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 /** Parses one statement of PostgreSQL's dialect. */
 public final class StatementParser {
     private static final ImmutableList<String> VERBS = ImmutableList.of(
-            "SELECT", "INSERT", "UPDATE", "DELETE", "CREATE", "DROP", "SET", "FLUSH", "SHOW", "DESCRIBE", "EXPLAIN");
+            "SELECT",
+            "INSERT",
+            "UPDATE",
+            "DELETE",
+            "CREATE",
+            "DROP",
+            "SET",
+            "FLUSH",
+            "SHOW",
+            "DESCRIBE",
+            "EXPLAIN",
+            "ALTER",
+            "REFRESH");
     private static final ImmutableSet<String> VERBS_NOT_BUILT = ImmutableSet.of(
-            "alter",
             "begin",
             "start",
             "commit",
@@ -37,7 +48,6 @@ public final class StatementParser {
             "prepare",
             "execute",
             "call",
-            "refresh",
             "vacuum",
             "analyze");
 
@@ -93,6 +103,8 @@ public final class StatementParser {
             case "delete" -> new ChangeReader(input).delete();
             case "create" -> new CreateReader(input).create();
             case "drop" -> drop();
+            case "alter" -> rename(verb);
+            case "refresh" -> refresh();
             case "set" -> set();
             case "flush" -> new Statement.Flush();
             case "show" -> show();
@@ -109,7 +121,24 @@ public final class StatementParser {
                 || input.at(GrammarConstants.LPAREN);
     }
 
+    private Statement rename(Lexeme verb) {
+        if (input.accept("materialized", "view")) {
+            Name name = input.name();
+            if (input.accept("rename", "to")) {
+                return new Statement.Rename(name, input.name());
+            }
+        }
+        throw Errors.unsupported(verb.position(), "ALTER, other than of a materialized view's name,");
+    }
+
+    private Statement refresh() {
+        input.expect("materialized");
+        input.expect("view");
+        return new Statement.Refresh(input.name());
+    }
+
     private Statement drop() {
+        input.refuse("DROP SCHEMA", "schema");
         ObjectKind kind = CreateReader.objectKind(input, "DROP");
         boolean ifExists = input.accept("if", "exists");
         Name name = input.name();

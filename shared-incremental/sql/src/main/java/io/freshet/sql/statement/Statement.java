@@ -49,7 +49,8 @@ public sealed interface Statement {
             implements Create {}
 
     /** CREATE MATERIALIZED VIEW. The query carries the column names, if any are given. */
-    record CreateView(Name name, boolean ifNotExists, Map<String, String> options, Query query) implements Create {}
+    record CreateView(Name name, boolean orReplace, boolean ifNotExists, Map<String, String> options, Query query)
+            implements Create {}
 
     /** CREATE SINK. {@code FROM r} is given as {@code SELECT * FROM r}. */
     record CreateSink(
@@ -60,6 +61,14 @@ public sealed interface Statement {
             Query query) implements Create {}
 
     record CreateConnection(Name name, boolean ifNotExists, Map<String, String> options) implements Create {}
+
+    record CreateSchema(String name, boolean ifNotExists) implements Statement {}
+
+    /** ALTER MATERIALIZED VIEW … RENAME TO. */
+    record Rename(Name name, Name newName) implements Statement {}
+
+    /** REFRESH MATERIALIZED VIEW. */
+    record Refresh(Name name) implements Statement {}
 
     record Drop(ObjectKind kind, Name name, boolean ifExists, boolean cascade) implements Statement {}
 

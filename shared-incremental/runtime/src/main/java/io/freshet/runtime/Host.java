@@ -1,0 +1,51 @@
+package io.freshet.runtime;
+
+import io.freshet.engine.memory.Scratch;
+import io.freshet.iceberg.catalog.CatalogSpec;
+import io.freshet.runtime.execute.LocalExecutor;
+import io.freshet.runtime.execute.StageExecutor;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import org.apache.iceberg.catalog.Catalog;
+
+/** What an embedding program may do differently. The defaults suit a process that maintains views on its own threads. */
+public interface Host {
+    Host DEFAULT = new Host() {};
+
+    default Catalog openCatalog(CatalogSpec spec) {
+        return spec.open();
+    }
+
+    /** The executor for maintenance. One-off queries always run in this process. */
+    default StageExecutor executor(int parallelism, Executor threads, Scratch scratch) {
+        return new LocalExecutor(parallelism, threads, scratch, () -> false);
+    }
+
+    default long nowMillis() {
+        return System.currentTimeMillis();
+    }
+
+    /** About how many rows of its sources one step takes while there is a backlog. */
+    default long stepRows() {
+        return 1 << 17;
+    }
+
+    /** Whether the lease on an embedded catalog follows a lock on the home, rather than expiring. */
+    default boolean locksHome() {
+        return true;
+    }
+
+    /** If present, the host runs all work itself, and Freshet starts no thread. */
+    default Optional<Driver> driver() {
+        return Optional.empty();
+    }
+
+    /** Runs Freshet's work for a host that calls {@link Freshet#advance} itself. */
+    interface Driver {
+        /** Takes slow work, such as a commit, to be run at some time. */
+        void background(Runnable work);
+
+        /** Called again and again while a statement waits for maintenance. */
+        void pause();
+    }
+}

@@ -1,0 +1,40 @@
+package io.freshet.runtime;
+
+import io.freshet.engine.Options;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Options whose values are a number and a unit. */
+public final class Quantities {
+    private static final Pattern QUANTITY = Pattern.compile("(\\d{1,9}(?:\\.\\d{1,9})?)\\s*([a-z]+)");
+    private static final Map<String, Long> BYTES = Map.of(
+            "kb", 1L << 10, "mb", 1L << 20, "gb", 1L << 30, "tb", 1L << 40, "kib", 1L << 10, "mib", 1L << 20, "gib",
+            1L << 30, "tib", 1L << 40);
+    private static final Map<String, Long> MILLISECONDS =
+            Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "min", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
+
+    private Quantities() {}
+
+    public static Optional<Long> bytes(Options options, String name) {
+        return read(options, name, BYTES, "a size such as 512MB");
+    }
+
+    public static Optional<Long> millis(Options options, String name) {
+        return read(options, name, MILLISECONDS, "a duration such as 300ms or 10s");
+    }
+
+    private static Optional<Long> read(Options options, String name, Map<String, Long> units, String expected) {
+        return options.get(name).map(text -> {
+            Matcher parts = QUANTITY.matcher(text.toLowerCase(Locale.ROOT));
+            Long unit = parts.matches() ? units.get(parts.group(2)) : null;
+            long value = unit == null ? 0 : (long) (Double.parseDouble(parts.group(1)) * unit);
+            if (value <= 0) {
+                throw options.invalid(name, expected);
+            }
+            return value;
+        });
+    }
+}

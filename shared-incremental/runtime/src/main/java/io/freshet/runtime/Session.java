@@ -1,0 +1,95 @@
+package io.freshet.runtime;
+
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.runtime.deployment.Deployment;
+import io.freshet.runtime.maintain.Maintenance;
+import io.freshet.runtime.session.Call;
+import io.freshet.runtime.session.SessionSettings;
+import io.freshet.runtime.session.Statements;
+import io.freshet.runtime.session.Views;
+import io.freshet.sql.parser.ScriptStatement;
+import io.freshet.sql.parser.StatementParser;
+import io.freshet.sql.statement.Name;
+import io.freshet.sql.statement.Statement;
+import java.time.ZoneId;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/** One user's statements and settings. It runs one statement at a time; any number of sessions may be open. */
+public final class Session {
+    private final Deployment deployment;
+    private final Maintenance maintenance;
+    private final SessionSettings settings;
+    private volatile AtomicBoolean cancelled = new AtomicBoolean();
+
+    Session(Deployment deployment, Maintenance maintenance, SessionContext context) {
+        settings = new SessionSettings(context);
+        this.deployment = deployment;
+        this.maintenance = maintenance;
+    }
+
+    /** Runs one statement, whose lines count from its first token. */
+    public Result execute(String statement) {
+        return execute(ScriptStatement.of(statement), progress -> {});
+    }
+
+    /**
+     * Runs one statement.
+     *
+     * @param progress told now and then, on this thread, how far a long statement has come
+     * @throws FreshetException whatever went wrong
+     */
+    public Result execute(ScriptStatement statement, Consumer<Progress> progress) {
+        return run(statement.text(), progress, call -> Statements.run(parse(statement), call));
+    }
+
+    /** Runs a statement that a host has built. The text is what SHOW CREATE gives for it. */
+    public Result execute(Statement statement, String text, Consumer<Progress> progress) {
+        return run(text, progress, call -> Statements.run(statement, call));
+    }
+
+    public Result createView(ViewRequest request, Consumer<Progress> progress) {
+        return run("CREATE MATERIALIZED VIEW " + request.name() + " AS\n" + request.query(), progress, call -> {
+            if (!(parse(ScriptStatement.of(request.query())) instanceof Statement.Select select)) {
+                throw new FreshetException(
+                        ErrorCode.INVALID_STATEMENT, "a materialized view must be defined by a query");
+            }
+            Statement.CreateView statement = new Statement.CreateView(
+                    request.name(), request.replace(), false, request.options(), select.query());
+            return new Views(call).create(statement, request.notes(), request.columnCheck());
+        });
+    }
+
+    /** Changes what the host keeps with a view. The function may be called more than once. */
+    public void annotate(Name view, UnaryOperator<Map<String, String>> change) {
+        run("", progress -> {}, call -> new Views(call).annotate(view, change));
+    }
+
+    private Statement parse(ScriptStatement statement) {
+        return StatementParser.parse(statement);
+    }
+
+    private synchronized Result run(String text, Consumer<Progress> progress, Function<Call, Result> work) {
+        cancelled = new AtomicBoolean();
+        try {
+            return work.apply(new Call(deployment, maintenance, settings, text, progress, cancelled));
+        } catch (FreshetException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            throw new FreshetException(ErrorCode.UNAVAILABLE, FreshetException.describe(e), e);
+        }
+    }
+
+    /** Stops the running statement, if there is one, and undoes it. Any thread may call this. */
+    public void cancel() {
+        cancelled.set(true);
+    }
+
+    public ZoneId timeZone() {
+        return settings.timeZone();
+    }
+}

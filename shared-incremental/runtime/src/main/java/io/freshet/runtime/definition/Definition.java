@@ -1,0 +1,243 @@
+package io.freshet.runtime.definition;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.freshet.engine.Json;
+import io.freshet.engine.plan.Plan;
+import io.freshet.engine.plan.PlanNode;
+import io.freshet.engine.source.SourceSpec;
+import io.freshet.engine.type.Schema;
+import io.freshet.iceberg.catalog.CatalogSpec;
+import io.freshet.sql.statement.ObjectKind;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Something that a CREATE has made. Its id is permanent: one made anew under the same name has another. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "definition")
+public sealed interface Definition {
+    Header header();
+
+    ObjectKind kind();
+
+    default String id() {
+        return header().id();
+    }
+
+    /** The ids of what must not be dropped before this is. */
+    default List<String> dependencies() {
+        return List.of();
+    }
+
+    /** The kind and name, as messages give them. */
+    default String title() {
+        return kind().noun() + " \"" + header().name() + "\"";
+    }
+
+    /**
+     * What all definitions have.
+     *
+     * @param sql the statement, with its secrets left out
+     */
+    record Header(String id, String schema, String name, String sql) {}
+
+    /** What a query can read. */
+    sealed interface Relation extends Definition {
+        Schema columns();
+
+        /** Columns on which no two rows agree, if any are known. */
+        @Nullable
+        List<Integer> key();
+    }
+
+    /** What has its rows in an Iceberg table. */
+    sealed interface Located extends Definition {
+        TablePlace place();
+    }
+
+    /** What has an Iceberg table that Freshet writes. */
+    sealed interface Stored extends Located {}
+
+    /** A query whose result is kept in an Iceberg table. */
+    sealed interface Maintained extends Stored {
+        Plan plan();
+
+        /** Names the plan, so that state is never used with another than the one that made it. */
+        default String revision() {
+            return id();
+        }
+
+        /** The time between commits; absent for every checkpoint. */
+        @Nullable
+        Long commitSeconds();
+
+        /** By source id, where its reading begins. */
+        Map<String, String> starts();
+
+        default List<String> inputs() {
+            return plan().scans().stream()
+                    .map(PlanNode.Scan::relationId)
+                    .distinct()
+                    .toList();
+        }
+    }
+
+    /**
+     * A source.
+     *
+     * @param start the position that its options named when it was created
+     */
+    record SourceDefinition(Header header, SourceSpec spec, String start) implements Relation {
+        @Override
+        public ObjectKind kind() {
+            return ObjectKind.SOURCE;
+        }
+
+        @Override
+        public Schema columns() {
+            return spec.schema();
+        }
+
+        @Override
+        public @Nullable List<Integer> key() {
+            return null;
+        }
+    }
+
+    /**
+     * A table that DML changes.
+     *
+     * @param icebergEngine whether a query can stream into it
+     * @param commitSeconds the time between the commits of such a stream
+     */
+    record TableDefinition(
+            Header header,
+            Schema columns,
+            @Nullable List<Integer> key,
+            TablePlace place,
+            boolean icebergEngine,
+            @Nullable String connectionId,
+            @Nullable Long commitSeconds)
+            implements Relation, Stored {
+        @Override
+        public ObjectKind kind() {
+            return ObjectKind.TABLE;
+        }
+
+        @Override
+        public List<String> dependencies() {
+            return Stream.ofNullable(connectionId).toList();
+        }
+    }
+
+    /**
+     * A table of the catalog that no CREATE of ours has made, with the columns that it had when a query was planned. It is
+     * found by its place at each read, and is kept among the definitions for as long as one of them reads it.
+     */
+    record ForeignTable(Header header, Schema columns, TablePlace place) implements Relation, Located {
+        public static ForeignTable of(TablePlace place, Schema columns) {
+            String id = UUID.nameUUIDFromBytes(
+                            Json.write(List.of(place, columns)).getBytes(UTF_8))
+                    .toString();
+            return new ForeignTable(new Header(id, place.namespace(), place.name(), ""), columns, place);
+        }
+
+        @Override
+        public ObjectKind kind() {
+            return ObjectKind.TABLE;
+        }
+
+        @Override
+        public @Nullable List<Integer> key() {
+            return null;
+        }
+    }
+
+    /**
+     * A materialized view.
+     *
+     * @param options its WITH clause
+     * @param notes what the host that made it keeps with it
+     */
+    record ViewDefinition(
+            Header header,
+            String revision,
+            Plan plan,
+            Map<String, String> starts,
+            TablePlace place,
+            @Nullable Long commitSeconds,
+            @Nullable Long maxStalenessMillis,
+            Map<String, String> options,
+            Map<String, String> notes)
+            implements Relation, Maintained {
+        public ViewDefinition named(Header newHeader, TablePlace newPlace) {
+            return new ViewDefinition(
+                    newHeader, revision, plan, starts, newPlace, commitSeconds, maxStalenessMillis, options, notes);
+        }
+
+        public ViewDefinition withNotes(Map<String, String> newNotes) {
+            return new ViewDefinition(
+                    header, revision, plan, starts, place, commitSeconds, maxStalenessMillis, options, newNotes);
+        }
+
+        @Override
+        public ObjectKind kind() {
+            return ObjectKind.MATERIALIZED_VIEW;
+        }
+
+        @Override
+        public Schema columns() {
+            return plan.schema();
+        }
+
+        @Override
+        public @Nullable List<Integer> key() {
+            return plan.key();
+        }
+
+        @Override
+        public List<String> dependencies() {
+            return inputs();
+        }
+    }
+
+    /**
+     * A sink.
+     *
+     * @param history whether its rows are changes, which the table only collects
+     * @param tableId the table that it fills, if it is a streaming INSERT
+     */
+    record SinkDefinition(
+            Header header,
+            Plan plan,
+            Map<String, String> starts,
+            TablePlace place,
+            @Nullable Long commitSeconds,
+            boolean history,
+            @Nullable String tableId,
+            @Nullable String connectionId)
+            implements Maintained {
+        @Override
+        public ObjectKind kind() {
+            return ObjectKind.SINK;
+        }
+
+        @Override
+        public List<String> dependencies() {
+            return Stream.of(inputs().stream(), Stream.ofNullable(tableId), Stream.ofNullable(connectionId))
+                    .flatMap(ids -> ids)
+                    .toList();
+        }
+    }
+
+    /** A named Iceberg catalog. */
+    record ConnectionDefinition(Header header, CatalogSpec catalog) implements Definition {
+        @Override
+        public ObjectKind kind() {
+            return ObjectKind.CONNECTION;
+        }
+    }
+}

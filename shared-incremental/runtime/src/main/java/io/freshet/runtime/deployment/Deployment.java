@@ -1,0 +1,94 @@
+package io.freshet.runtime.deployment;
+
+import io.freshet.engine.memory.MemoryBudget;
+import io.freshet.engine.memory.Scratch;
+import io.freshet.runtime.Host;
+import io.freshet.runtime.Settings;
+import io.freshet.runtime.control.Control;
+import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.Definitions;
+import java.util.List;
+
+/** One process's hold on a deployment. */
+public final class Deployment implements AutoCloseable {
+    private final Settings settings;
+    private final Host host;
+    private final ScratchFolder folder;
+    private final Scratch scratch;
+    private final Tables tables;
+    private final Control control;
+    private final Threads threads;
+
+    public Deployment(Settings settings, Host host) {
+        this.settings = settings;
+        this.host = host;
+        folder = new ScratchFolder(settings.home());
+        scratch = new Scratch(new MemoryBudget(settings.memoryBytes()), folder.path());
+        tables = new Tables(host, settings.catalog());
+        try {
+            control = new Control(tables.lake(null), settings.deployment());
+        } catch (RuntimeException e) {
+            tables.close();
+            folder.close();
+            throw e;
+        }
+        threads = new Threads(host, settings.parallelism());
+    }
+
+    public Settings settings() {
+        return settings;
+    }
+
+    public Host host() {
+        return host;
+    }
+
+    public long nowMillis() {
+        return host.nowMillis();
+    }
+
+    public Scratch scratch() {
+        return scratch;
+    }
+
+    public Tables tables() {
+        return tables;
+    }
+
+    public Control control() {
+        return control;
+    }
+
+    public Threads threads() {
+        return threads;
+    }
+
+    /** Drops a table that no definition owns, and then forgets it. */
+    public void discard(Definitions.Unowned table) {
+        tables.drop(table);
+        control.define(definitions -> definitions.withoutUnowned(table.id()));
+    }
+
+    /** Completes the renaming of a view, which its definition already shows. */
+    public void finishMove(String id) {
+        Definitions before = control.refresh().definitions();
+        if (before.byId(id).orElse(null) instanceof Definition.ViewDefinition view
+                && view.place().former() != null) {
+            before.unowned().stream()
+                    .filter(table -> table.place().sameTable(view.place(), settings.catalog()))
+                    .forEach(this::discard);
+            tables.move(view);
+            control.define(definitions -> definitions.byId(id).orElse(null) instanceof Definition.ViewDefinition now
+                            && now.place().equals(view.place())
+                    ? definitions.replacing(now.named(now.header(), now.place().movingFrom(null)), List.of())
+                    : definitions);
+        }
+    }
+
+    @Override
+    public void close() {
+        threads.close();
+        tables.close();
+        folder.close();
+    }
+}

@@ -1,0 +1,99 @@
+package io.freshet.runtime.deployment;
+
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.engine.type.Schema;
+import io.freshet.iceberg.catalog.CatalogSpec;
+import io.freshet.iceberg.catalog.Lake;
+import io.freshet.runtime.Host;
+import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.definition.TablePlace;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/** The Iceberg tables that definitions name, in whatever catalog. Any thread may use it. */
+public final class Tables implements AutoCloseable {
+    /** The table property that holds the id of the definition for which a table was made. */
+    private static final String OWNER = "freshet.created-for";
+
+    private final Host host;
+    private final CatalogSpec own;
+    private final Map<CatalogSpec, Lake> lakes = new ConcurrentHashMap<>();
+
+    Tables(Host host, CatalogSpec own) {
+        this.host = host;
+        this.own = own;
+    }
+
+    /** A catalog; the deployment's own if none is named. */
+    public Lake lake(@Nullable CatalogSpec catalog) {
+        CatalogSpec spec = Objects.requireNonNullElse(catalog, own);
+        Lake lake = lakes.get(spec);
+        if (lake != null) {
+            return lake;
+        }
+        Lake opened = new Lake(host.openCatalog(spec), spec);
+        Lake rival = lakes.putIfAbsent(spec, opened);
+        if (rival == null) {
+            return opened;
+        }
+        opened.close();
+        return rival;
+    }
+
+    public Optional<Table> find(TablePlace place) {
+        return lake(place.catalog()).load(place.identifier());
+    }
+
+    /** The table as its catalog has it now. */
+    public Table load(Definition.Located definition) {
+        TablePlace place = definition.place();
+        TablePlace former = place.former();
+        // The rename may happen between the two looks.
+        Optional<Table> table = former == null
+                ? find(place)
+                : findOwned(former, definition.id()).or(() -> findOwned(place, definition.id()));
+        return table.orElseThrow(() -> new FreshetException(
+                ErrorCode.NOT_FOUND,
+                "the Iceberg table " + definition.place() + " of " + definition.title()
+                        + " is no longer in its catalog"));
+    }
+
+    public void create(Definition.Stored definition, Schema columns, @Nullable List<Integer> key, int formatVersion) {
+        TablePlace place = definition.place();
+        lake(place.catalog()).create(place.identifier(), columns, key, formatVersion, Map.of(OWNER, definition.id()));
+    }
+
+    /** Removes a table, if it is still the one that was made for the definition. */
+    public void drop(Definitions.Unowned table) {
+        for (TablePlace place = table.place(); place != null; place = place.former()) {
+            if (findOwned(place, table.id()).isPresent()) {
+                lake(place.catalog()).drop(place.identifier());
+            }
+        }
+    }
+
+    /** Gives a table that is being renamed its new name, unless it has it. */
+    void move(Definition.Stored definition) {
+        TablePlace place = definition.place();
+        TablePlace former = place.former();
+        if (former != null && findOwned(former, definition.id()).isPresent()) {
+            lake(place.catalog()).rename(former.identifier(), place.identifier());
+        }
+    }
+
+    private Optional<Table> findOwned(TablePlace place, String id) {
+        return find(place).filter(found -> id.equals(found.properties().get(OWNER)));
+    }
+
+    @Override
+    public void close() {
+        lakes.values().forEach(Lake::close);
+    }
+}

@@ -1,0 +1,2 @@
+/** Running a step's stages, and moving rows between them. */
+package io.freshet.runtime.execute;

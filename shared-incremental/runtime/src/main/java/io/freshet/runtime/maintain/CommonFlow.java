@@ -1,0 +1,87 @@
+package io.freshet.runtime.maintain;
+
+import static java.util.Objects.requireNonNull;
+
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.source.Source;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Steps the jobs that are at the common epoch, reading each input once for all of them. */
+final class CommonFlow {
+    static final String NAME = "common";
+
+    private final Roster roster;
+    private final Stepper stepper;
+    private final long stepRows;
+
+    CommonFlow(Roster roster, Stepper stepper, long stepRows) {
+        this.roster = roster;
+        this.stepper = stepper;
+        this.stepRows = stepRows;
+    }
+
+    /** Whether recovery has opened the table of every job, or given up on it for now. */
+    boolean ready() {
+        return roster.commonJobs().stream().allMatch(job -> job.output().ready());
+    }
+
+    /** Runs a step if it is a checkpoint or there is something to do, and says whether it did. */
+    boolean step(boolean checkpoint, boolean read) {
+        List<Input> pending = new ArrayList<>();
+        for (Input input : roster.inputs()) {
+            if (commonReaders(input).isEmpty()) {
+                input.skip();
+            } else if (input.pending() && read) {
+                pending.add(input);
+            }
+        }
+        Map<String, Stepper.Read> reads = new HashMap<>();
+        Map<Input, String> ends = new LinkedHashMap<>();
+        for (Input input : pending) {
+            try {
+                Source.Range range = input.next(Math.max(1, stepRows / pending.size()));
+                reads.put(
+                        input.id(),
+                        new Stepper.Read(requireNonNull(input.source(false)), range.splits(), !input.isTable()));
+                ends.put(input, range.end());
+            } catch (RuntimeException e) {
+                readFailed(input, e);
+            }
+        }
+        List<Job> jobs = roster.commonJobs();
+        if (!checkpoint
+                && reads.isEmpty()
+                && jobs.stream().noneMatch(job -> job.output().table().needsStep())) {
+            return false;
+        }
+        Stepper.Result result = stepper.step(NAME, jobs, reads, checkpoint, true);
+        ends.forEach((input, end) -> {
+            Throwable failure = result.failedReads().get(input.id());
+            if (failure == null) {
+                input.advance(end);
+            } else {
+                readFailed(input, failure);
+            }
+        });
+        if (checkpoint) {
+            roster.commonJobs().forEach(job -> job.reachedCommon(stepper.epoch()));
+        }
+        return true;
+    }
+
+    private List<Job> commonReaders(Input input) {
+        return roster.readersOf(input.id()).stream().filter(Job::common).toList();
+    }
+
+    private void readFailed(Input input, Throwable failure) {
+        if (input.isTable() && Trouble.is(failure, ErrorCode.HISTORY_LOST)) {
+            commonReaders(input).forEach(job -> roster.rebuild(job, failure));
+        } else {
+            input.readFailed(failure);
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package io.freshet.runtime.maintain;
+
+import io.freshet.engine.FreshetException;
+import io.freshet.iceberg.upkeep.TableUpkeep;
+import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.deployment.Deployment;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Compacts and expires plain tables, and deals with those that a dead process left half made, dropped or renamed. */
+final class Housekeeping {
+    private static final Logger LOG = LoggerFactory.getLogger(Housekeeping.class);
+    private static final long INTERVAL_MILLIS = Duration.ofMinutes(1).toMillis();
+    private static final long ABANDONED_MILLIS = Duration.ofHours(1).toMillis();
+
+    private final Deployment deployment;
+    private long nextMillis;
+    private boolean busy;
+
+    Housekeeping(Deployment deployment) {
+        this.deployment = deployment;
+        nextMillis = deployment.nowMillis() + INTERVAL_MILLIS;
+    }
+
+    void startIfDue(Roster roster, Mailbox mailbox) {
+        long now = deployment.nowMillis();
+        if (busy || now < nextMillis) {
+            return;
+        }
+        busy = true;
+        nextMillis = now + INTERVAL_MILLIS;
+        Definitions definitions = roster.definitions();
+        Map<String, Runnable> chores = new LinkedHashMap<>();
+        for (Definition.TableDefinition table : definitions.ofType(Definition.TableDefinition.class)) {
+            // A stream looks after its own table, and a job that is behind still needs the old files.
+            if (definitions.streamInto(table.id()).isEmpty()
+                    && roster.readersOf(table.id()).stream().allMatch(Job::common)) {
+                chores.put(
+                        "compact " + table.place(),
+                        () -> TableUpkeep.run(deployment.tables().load(table), table.columns(), now));
+            }
+        }
+        for (Definition.ViewDefinition view : definitions.ofType(Definition.ViewDefinition.class)) {
+            if (view.place().former() != null) {
+                chores.put("rename " + view.place().former(), () -> deployment.finishMove(view.id()));
+            }
+        }
+        for (Definitions.Unowned table : definitions.unowned()) {
+            if (table.sinceMillis() < now - ABANDONED_MILLIS) {
+                chores.put("drop " + table.place(), () -> deployment.discard(table));
+            }
+        }
+        mailbox.inBackground(
+                () -> {
+                    chores.forEach(Housekeeping::attempt);
+                    return chores;
+                },
+                unused -> busy = false,
+                unused -> busy = false);
+    }
+
+    private static void attempt(String name, Runnable chore) {
+        try {
+            chore.run();
+        } catch (RuntimeException e) {
+            LOG.warn("Cannot {}: {}", name, FreshetException.describe(e));
+        }
+    }
+}

@@ -1,0 +1,249 @@
+package io.freshet.runtime.maintain;
+
+import static java.util.Objects.requireNonNull;
+
+import io.freshet.engine.FreshetException;
+import io.freshet.engine.source.Source;
+import io.freshet.iceberg.read.TableImage;
+import io.freshet.iceberg.read.TableSource;
+import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.TablePlace;
+import io.freshet.runtime.deployment.Connectors;
+import io.freshet.runtime.deployment.Deployment;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source or table that some view or sink reads, and how far the common epoch has read it.
+ *
+ * <p>Its end is polled in the background. The common epoch heads for one poll's end until it gets there, so a request is
+ * met once a poll that came after it has been reached.
+ */
+final class Input implements AutoCloseable {
+    private static final long SOURCE_POLL_MILLIS = 100;
+    private static final long TABLE_POLL_MILLIS = 1000;
+
+    private final Definition.Relation definition;
+    private final Deployment deployment;
+    private final Tickets tickets;
+    private final Trouble polling;
+    private final Trouble reading;
+    private @Nullable Source source;
+    private @Nullable Table table;
+    private @Nullable String position;
+    private @Nullable Poll heading;
+    private @Nullable Poll latest;
+    private long demandedTicket;
+    private long polledTicket = -1;
+    private long reachedTicket = -1;
+    private long nextPollMillis;
+    private long polledMillis;
+    private boolean busy;
+    private boolean closed;
+
+    private record Poll(Source source, @Nullable Table table, String end, long ticket, long millis) {}
+
+    Input(Definition.Relation definition, @Nullable String position, Deployment deployment, Tickets tickets) {
+        this.definition = definition;
+        this.position = position;
+        this.deployment = deployment;
+        this.tickets = tickets;
+        polling = new Trouble(definition.title(), tickets, deployment::nowMillis);
+        reading = new Trouble(definition.title(), tickets, deployment::nowMillis);
+        demandedTicket = tickets.next();
+        polledMillis = deployment.nowMillis();
+    }
+
+    String id() {
+        return definition.id();
+    }
+
+    boolean isTable() {
+        return definition instanceof Definition.Located;
+    }
+
+    boolean isAt(TablePlace place) {
+        return definition instanceof Definition.Located located
+                && located.place().sameTable(place, deployment.settings().catalog());
+    }
+
+    /** Absent until the first poll, if no record has it. */
+    @Nullable
+    String position() {
+        return position;
+    }
+
+    /** Absent until a poll has succeeded. With {@code inOrder}, a table's files are read in the order of their commits. */
+    @Nullable
+    Source source(boolean inOrder) {
+        return inOrder && table != null ? follow(table, true) : source;
+    }
+
+    private Source follow(Table followed, boolean inOrder) {
+        Supplier<TableImage> now = () -> {
+            followed.refresh();
+            return TableImage.of(followed);
+        };
+        return new TableSource(followed, definition.columns(), now, false, inOrder);
+    }
+
+    /** Asks for a poll that comes after this ticket. */
+    void demand(long ticket) {
+        demandedTicket = Math.max(demandedTicket, ticket);
+        polling.retryNow();
+        reading.retryNow();
+    }
+
+    long demandedTicket() {
+        return demandedTicket;
+    }
+
+    boolean hasReached(long ticket) {
+        return reachedTicket >= ticket;
+    }
+
+    void pollIfDue(Mailbox mailbox) {
+        long now = deployment.nowMillis();
+        if (busy || !polling.mayTry() || (polledTicket >= demandedTicket && now < nextPollMillis)) {
+            return;
+        }
+        busy = true;
+        long ticket = tickets.current();
+        nextPollMillis = now + (isTable() ? TABLE_POLL_MILLIS : SOURCE_POLL_MILLIS);
+        if (source == null && definition instanceof Definition.SourceDefinition external) {
+            try {
+                source = Connectors.open(external.spec());
+            } catch (RuntimeException e) {
+                pollFailed(e);
+                return;
+            }
+        }
+        Source open = source;
+        Table loaded = table;
+        mailbox.inBackground(() -> poll(open, loaded, ticket, now), this::polled, this::pollFailed);
+    }
+
+    private Poll poll(@Nullable Source open, @Nullable Table loaded, long ticket, long now) {
+        if (open != null && !(definition instanceof Definition.ForeignTable)) {
+            return new Poll(open, loaded, open.end(), ticket, now);
+        }
+        // Another engine may have put a new table under the name.
+        Table found = deployment.tables().load((Definition.Located) definition);
+        if (open != null && loaded != null && found.uuid().equals(loaded.uuid())) {
+            return new Poll(open, loaded, open.end(), ticket, now);
+        }
+        return new Poll(follow(found, false), found, TableSource.position(TableImage.of(found)), ticket, now);
+    }
+
+    private void polled(Poll poll) {
+        busy = false;
+        if (!closed) {
+            polling.clear();
+            source = poll.source();
+            table = poll.table();
+            polledTicket = poll.ticket();
+            polledMillis = poll.millis();
+            latest = poll;
+        }
+    }
+
+    private void pollFailed(Throwable failure) {
+        busy = false;
+        if (!closed) {
+            polling.failed(failure);
+        }
+    }
+
+    /** Moves to the latest end without reading, as no view at the common epoch wants the rows. */
+    void skip() {
+        reading.clear();
+        heading = latest;
+        if (latest != null) {
+            arrive(latest);
+        }
+    }
+
+    /** Whether there is something to read, and it may be tried now. */
+    boolean pending() {
+        if (heading == null) {
+            heading = latest;
+        }
+        while (heading != null && heading.end().equals(position)) {
+            arrive(heading);
+        }
+        return heading != null && reading.mayTry();
+    }
+
+    /** What the next step should read, once {@link #pending}. A table's commits are never split. */
+    Source.Range next(long rowBudget) {
+        Poll goal = requireNonNull(heading);
+        return goal.source().next(requireNonNull(position), goal.end(), isTable() ? Long.MAX_VALUE : rowBudget);
+    }
+
+    void advance(String end) {
+        Poll goal = requireNonNull(heading);
+        position = end;
+        reading.clear();
+        if (end.equals(goal.end()) || (!isTable() && goal.source().backlog(end, goal.end()) == 0)) {
+            arrive(goal);
+            position = end;
+        }
+    }
+
+    private void arrive(Poll poll) {
+        position = poll.end();
+        reachedTicket = poll.ticket();
+        if (latest != null && latest.equals(poll)) {
+            latest = null;
+        }
+        heading = latest;
+    }
+
+    void readFailed(Throwable failure) {
+        reading.failed(failure);
+        if (latest != null && heading != null) {
+            // The newer end may be readable, but the backlog is as old as it was.
+            latest = new Poll(latest.source(), latest.table(), latest.end(), latest.ticket(), heading.millis());
+            heading = latest;
+        }
+    }
+
+    /** About how many rows of a source the common epoch has yet to read. */
+    long backlog() {
+        Poll end = latest == null ? heading : latest;
+        return end == null || position == null || isTable() || error() != null
+                ? 0
+                : end.source().backlog(position, end.end());
+    }
+
+    @Nullable
+    Long behindSinceMillis() {
+        if (heading != null) {
+            return heading.millis();
+        }
+        return polling.message() == null ? null : polledMillis;
+    }
+
+    @Nullable
+    String error() {
+        return reading.message() != null ? reading.message() : polling.message();
+    }
+
+    String title() {
+        return definition.title();
+    }
+
+    Optional<FreshetException> failureSince(long ticket) {
+        return reading.since(ticket).or(() -> polling.since(ticket));
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        if (source != null) {
+            source.close();
+        }
+    }
+}

@@ -1,0 +1,205 @@
+package io.freshet.runtime.maintain;
+
+import static java.util.Objects.requireNonNull;
+
+import io.freshet.engine.FreshetException;
+import io.freshet.iceberg.read.TableImage;
+import io.freshet.iceberg.read.TableSource;
+import io.freshet.runtime.control.EpochRecord.JobRecord;
+import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.deployment.Deployment;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One view or sink. It is either at the common epoch, where all such jobs share each step, or behind it with positions of
+ * its own: while it backfills, and after a failure has put it back to the last record.
+ */
+final class Job {
+
+    private final int partitions;
+    private final Trouble trouble;
+    private final Output output;
+    private Definition.Maintained definition;
+    private long ticket;
+
+    /** What a record says of this job until it is stepped again. */
+    private JobRecord resting;
+
+    private boolean stepped;
+    private StageStates states;
+    private @Nullable Map<String, String> positions;
+    private @Nullable TableImage image;
+    private @Nullable String imagePosition;
+    private long imageEpoch;
+    private long epoch;
+    private long rowsRead;
+    private long backlog;
+    private long behindSinceMillis;
+    private boolean near;
+
+    Job(Definition.Maintained definition, JobRecord record, int partitions, Deployment deployment, Tickets tickets) {
+        this.definition = definition;
+        this.partitions = partitions;
+        trouble = new Trouble(definition.title(), tickets, deployment::nowMillis);
+        output = new Output(definition, deployment, tickets);
+        ticket = tickets.next();
+        restore(record, deployment.nowMillis());
+    }
+
+    /** Takes a new form of its definition. If the plan or the table's name is new, it must then be restored. */
+    void redefine(Definition.Maintained newDefinition, long newTicket) {
+        definition = newDefinition;
+        ticket = newTicket;
+        output.redefine(newDefinition);
+    }
+
+    /** Forgets all that is not in this record. */
+    void restore(JobRecord record, long nowMillis) {
+        if (positions == null) {
+            behindSinceMillis = nowMillis;
+        }
+        resting = record;
+        stepped = false;
+        near = false;
+        states = new StageStates(record.stages(), partitions);
+        positions = record.positions() == null ? null : new HashMap<>(record.positions());
+        showImage(record.image(), record.imageEpoch());
+        epoch = imageEpoch;
+        output.reset(record.table());
+    }
+
+    private void showImage(@Nullable TableImage newImage, long newEpoch) {
+        if (!Objects.equals(newImage, image)) {
+            imagePosition = null;
+        }
+        image = newImage;
+        imageEpoch = newEpoch;
+    }
+
+    String id() {
+        return definition.id();
+    }
+
+    Definition.Maintained definition() {
+        return definition;
+    }
+
+    /** A ticket from when this process first saw its definition. */
+    long ticket() {
+        return ticket;
+    }
+
+    Trouble trouble() {
+        return trouble;
+    }
+
+    Output output() {
+        return output;
+    }
+
+    StageStates states() {
+        return states;
+    }
+
+    boolean common() {
+        return positions == null;
+    }
+
+    /** How far it has read each input while it is behind. */
+    Map<String, String> positions() {
+        return requireNonNull(positions, "The job is at the common epoch");
+    }
+
+    /** Whether it has been stepped since it was restored. */
+    boolean stepped() {
+        return stepped;
+    }
+
+    void stepped(long stepEpoch) {
+        stepped = true;
+        if (common()) {
+            epoch = stepEpoch;
+        }
+    }
+
+    /** The common epoch that its readable rows belong to. */
+    long epoch() {
+        return epoch;
+    }
+
+    /** Notes what a step of its own has read and has left. */
+    void progressed(long rows, long remaining, boolean nearNow) {
+        rowsRead += rows;
+        backlog = remaining;
+        near = nearNow;
+    }
+
+    long rowsRead() {
+        return rowsRead;
+    }
+
+    long backlog() {
+        return common() ? 0 : backlog;
+    }
+
+    long behindSinceMillis() {
+        return behindSinceMillis;
+    }
+
+    /** Whether its last step reached where the common epoch then was. */
+    boolean near() {
+        return near;
+    }
+
+    /** Notes that the last step was a checkpoint at the common epoch's positions. */
+    void reachedCommon(long commonEpoch) {
+        if (!common()) {
+            positions = null;
+            trouble.clear();
+            output.commitSoon();
+        }
+        epoch = commonEpoch;
+        showImage(output.table().image(), commonEpoch);
+    }
+
+    /** Its rows at the last checkpoint at which it was at the common epoch. */
+    @Nullable
+    TableImage image() {
+        return image;
+    }
+
+    /** That image, as a position for the jobs that follow this one from behind. */
+    @Nullable
+    String imagePosition() {
+        if (imagePosition == null && image != null) {
+            imagePosition = TableSource.position(image);
+        }
+        return imagePosition;
+    }
+
+    /** Its part of a record; if it has been stepped, its last step must have been a checkpoint. */
+    JobRecord record() {
+        return stepped
+                ? new JobRecord(
+                        definition.revision(),
+                        positions == null ? null : Map.copyOf(positions),
+                        states.files(),
+                        output.table().record(),
+                        image,
+                        imageEpoch)
+                : resting;
+    }
+
+    @Nullable
+    String error() {
+        return trouble.message() != null ? trouble.message() : output.trouble().message();
+    }
+
+    Optional<FreshetException> failureSince(long requestTicket) {
+        return trouble.since(requestTicket).or(() -> output.trouble().since(requestTicket));
+    }
+}

@@ -1,0 +1,335 @@
+package io.freshet.runtime.maintain;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.runtime.Host;
+import io.freshet.runtime.Progress;
+import io.freshet.runtime.Statistics;
+import io.freshet.runtime.control.Control;
+import io.freshet.runtime.control.ControlState;
+import io.freshet.runtime.control.ControlState.Lease;
+import io.freshet.runtime.control.ControlState.Request;
+import io.freshet.runtime.control.EpochRecord;
+import io.freshet.runtime.control.Goal;
+import io.freshet.runtime.control.HomeLock;
+import io.freshet.runtime.control.Status;
+import io.freshet.runtime.definition.TablePlace;
+import io.freshet.runtime.deployment.Deployment;
+import io.freshet.runtime.deployment.Threads;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Maintenance as sessions see it, whether this process does it or another does. Any thread may use it. */
+public final class Maintenance implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Maintenance.class);
+    private static final long PAUSE_MILLIS = 50;
+    private static final long LIAISON_MILLIS = 250;
+    private static final long CLOSE_MILLIS = Duration.ofSeconds(60).toMillis();
+
+    private final Deployment deployment;
+    private final Coordinator coordinator;
+    private final Host.@Nullable Driver driver;
+    private final @Nullable Thread thread;
+    private final @Nullable ScheduledExecutorService liaison;
+    private final AtomicLong unannouncedWrites = new AtomicLong();
+    private volatile boolean closed;
+
+    /** Told of progress while a statement waits. It throws to give up. */
+    @FunctionalInterface
+    public interface Watcher {
+        void watch(Progress progress);
+    }
+
+    public Maintenance(Deployment deployment) {
+        this.deployment = deployment;
+        coordinator = new Coordinator(deployment);
+        driver = deployment.host().driver().orElse(null);
+        coordinator.advance();
+        if (driver == null && deployment.settings().maintain()) {
+            thread = Threads.named("coordinator").newThread(this::coordinate);
+            thread.start();
+            liaison = Executors.newSingleThreadScheduledExecutor(Threads.named("lease"));
+            Future<?> unused = liaison.scheduleWithFixedDelay(
+                    coordinator::liaise, LIAISON_MILLIS, LIAISON_MILLIS, TimeUnit.MILLISECONDS);
+        } else {
+            thread = null;
+            liaison = null;
+        }
+    }
+
+    private void coordinate() {
+        try {
+            while (!closed) {
+                if (!coordinator.advance()) {
+                    coordinator.mailbox().awaitSignal(PAUSE_MILLIS);
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** For a host that runs all work itself: does what is due, and says whether there may be more to do at once. */
+    public boolean advance() {
+        checkState(driver != null, "Maintenance runs on its own thread");
+        coordinator.liaise();
+        return coordinator.advance();
+    }
+
+    /** Announces DML, so that the next query's views show it. */
+    public void tableChanged(TablePlace place) {
+        if (coordinator.term() == null) {
+            unannouncedWrites.incrementAndGet();
+        }
+        if (deployment.settings().maintain()) {
+            coordinator.tableChanged(place);
+        }
+    }
+
+    /** The process that maintains the views, if one does. */
+    public Optional<String> holder() {
+        Lease lease = deployment.control().refresh().state().lease();
+        if (lease == null) {
+            return Optional.empty();
+        }
+        boolean alive = lease.expiresMillis() == null ? homeIsLocked() : lease.expiresMillis() > deployment.nowMillis();
+        return alive ? Optional.of(lease.holder()) : Optional.empty();
+    }
+
+    private boolean homeIsLocked() {
+        Optional<HomeLock> free = HomeLock.tryLock(
+                deployment.settings().home(), deployment.settings().deployment());
+        free.ifPresent(HomeLock::close);
+        return free.isEmpty();
+    }
+
+    /** Fails, saying why, unless some process maintains the views or this one is about to. */
+    public void requireMaintainer() {
+        if (coordinator.term() != null) {
+            return;
+        }
+        Throwable problem = coordinator.problem();
+        if ((deployment.settings().maintain() && problem == null) || holder().isPresent()) {
+            return;
+        }
+        throw new FreshetException(
+                ErrorCode.UNAVAILABLE,
+                problem != null
+                        ? "the views cannot be maintained: " + FreshetException.describe(problem)
+                        : "no process maintains deployment \"%s\"; start one, or set maintain = true in freshet.properties"
+                                .formatted(deployment.settings().deployment()),
+                problem);
+    }
+
+    /** Waits for a goal, or throws the failure that stands in its way. */
+    public void await(Goal goal, Watcher watcher) {
+        if (awaitHere(goal, watcher).isEmpty() && goal.aim() != Goal.Aim.STOP) {
+            ask(goal, watcher);
+        }
+    }
+
+    /** The rows of these views, all healthy ones at one epoch. A view that has yet to catch up for the first time is absent. */
+    public Map<String, ViewRows> read(List<String> viewIds, Watcher watcher) {
+        Optional<Map<String, ViewRows>> live = awaitHere(new Goal(Goal.Aim.READ, viewIds), watcher);
+        if (live.isPresent()) {
+            return live.get();
+        }
+        boolean maintained = holder().isPresent();
+        long writes = unannouncedWrites.get();
+        if (writes > 0 && maintained) {
+            ask(new Goal(Goal.Aim.CLOSE, List.of()), watcher);
+            unannouncedWrites.addAndGet(-writes);
+        }
+        return deployment.control().withRecord(record -> {
+            Map<String, Status> statuses = deployment.control().latest().state().statuses();
+            Map<String, ViewRows> rows = new HashMap<>();
+            record.jobs().forEach((id, job) -> {
+                if (job.image() != null) {
+                    String error = Optional.ofNullable(statuses.get(id))
+                            .map(Status::error)
+                            .orElse(job.positions() == null ? null : "it is catching up");
+                    long lag = Optional.ofNullable(statuses.get(id))
+                            .map(status -> status.lagMillis(deployment.nowMillis()))
+                            .orElse(0L);
+                    rows.put(
+                            id,
+                            maintained
+                                    ? new ViewRows(job.image(), List.of(), error, lag)
+                                    : new ViewRows(job.image(), List.of(), "no process maintains it", Long.MAX_VALUE));
+                }
+            });
+            return rows;
+        });
+    }
+
+    /** Waits on this process's coordinator; gives nothing if it does not maintain, or ceases to. */
+    private Optional<Map<String, ViewRows>> awaitHere(Goal goal, Watcher watcher) {
+        if (coordinator.term() == null) {
+            return Optional.empty();
+        }
+        Wait wait = new Wait(goal);
+        coordinator.submit(wait);
+        try {
+            while (!pause(wait.done(), PAUSE_MILLIS)) {
+                watcher.watch(wait.progress());
+            }
+            return wait.done().isCancelled()
+                    ? Optional.empty()
+                    : Optional.of(wait.done().join());
+        } catch (CompletionException e) {
+            ErrorCode code = e.getCause() instanceof FreshetException ours ? ours.code() : ErrorCode.UNAVAILABLE;
+            throw new FreshetException(code, FreshetException.describe(requireNonNull(e.getCause())), e.getCause());
+        } finally {
+            wait.done().cancel(false);
+        }
+    }
+
+    /** Leaves a request in the control table, and waits for whoever holds the lease to answer it. */
+    private void ask(Goal goal, Watcher watcher) {
+        requireMaintainer();
+        Control control = deployment.control();
+        Request request = new Request(UUID.randomUUID().toString(), goal, null, null);
+        Predicate<Request> mine = other -> other.id().equals(request.id());
+        try {
+            while (true) {
+                ControlState state = control.update(current -> current.requests().stream()
+                                        .anyMatch(mine)
+                                ? current
+                                : current.withRequests(Stream.concat(current.requests().stream(), Stream.of(request))
+                                        .toList()))
+                        .state();
+                Request stored =
+                        state.requests().stream().filter(mine).findFirst().orElseThrow();
+                if (stored.error() != null) {
+                    throw new FreshetException(ErrorCode.UNAVAILABLE, stored.error());
+                }
+                if (stored.answeredMillis() != null) {
+                    return;
+                }
+                requireMaintainer();
+                watcher.watch(new Progress(
+                        "Waiting for "
+                                + (state.lease() == null
+                                        ? "a maintainer"
+                                        : state.lease().holder()),
+                        0,
+                        0));
+                pause(new CompletableFuture<>(), 2 * PAUSE_MILLIS);
+            }
+        } finally {
+            withdraw(mine);
+        }
+    }
+
+    private void withdraw(Predicate<Request> request) {
+        try {
+            deployment
+                    .control()
+                    .update(state -> state.withRequests(
+                            state.requests().stream().filter(request.negate()).toList()));
+        } catch (RuntimeException e) {
+            LOG.debug("Cannot withdraw a request; it expires once it is answered", e);
+        }
+    }
+
+    /** Waits a little for a future, and says whether it is done. */
+    private boolean pause(Future<?> future, long millis) {
+        if (closed) {
+            throw new FreshetException(ErrorCode.CANCELLED, "Freshet has been closed");
+        }
+        if (driver != null) {
+            driver.pause();
+            return future.isDone();
+        }
+        try {
+            future.get(millis, TimeUnit.MILLISECONDS);
+            return true;
+        } catch (ExecutionException | CancellationException | TimeoutException e) {
+            return future.isDone();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new FreshetException(ErrorCode.CANCELLED, "the statement was interrupted", e);
+        }
+    }
+
+    public Statistics statistics() {
+        Term term = coordinator.term();
+        return term == null ? Statistics.NONE : term.overview().statistics();
+    }
+
+    public Overview overview() {
+        Term term = coordinator.term();
+        if (term != null) {
+            return term.overview();
+        }
+        return deployment
+                .control()
+                .withRecord(record -> new Overview(
+                        deployment.control().latest().state().statuses(),
+                        Maps.transformValues(
+                                Maps.filterValues(record.jobs(), job -> job.image() != null),
+                                EpochRecord.JobRecord::imageEpoch),
+                        Statistics.NONE));
+    }
+
+    /** The bad input that is on record. */
+    public List<ErrorLog.Entry> errors() {
+        Control control = deployment.control();
+        Term term = coordinator.term();
+        return term != null
+                ? term.errors(control.latest().definitions())
+                : control.withRecord(record -> ErrorLog.of(record, control.documents())
+                        .entries(control.latest().definitions(), deployment.nowMillis()));
+    }
+
+    /** Takes a last checkpoint, commits it, and frees the lease. What fails here is done by the next holder. */
+    @Override
+    public synchronized void close() {
+        if (closed) {
+            return;
+        }
+        long deadline = deployment.nowMillis() + CLOSE_MILLIS;
+        try {
+            awaitHere(new Goal(Goal.Aim.CLOSE, List.of()), progress -> {
+                if (deployment.nowMillis() > deadline) {
+                    throw new FreshetException(ErrorCode.UNAVAILABLE, "it took over a minute");
+                }
+            });
+        } catch (RuntimeException e) {
+            LOG.warn("The last checkpoint is left to the next process: {}", FreshetException.describe(e));
+        }
+        closed = true;
+        if (liaison != null) {
+            liaison.shutdown();
+        }
+        if (thread != null) {
+            coordinator.mailbox().wake();
+            Uninterruptibles.joinUninterruptibly(thread);
+        }
+        coordinator.close();
+    }
+}

@@ -1,0 +1,14 @@
+package io.freshet.runtime.maintain;
+
+import io.freshet.runtime.Statistics;
+import io.freshet.runtime.control.Status;
+import java.util.Map;
+
+/**
+ * How maintenance stands, by definition id.
+ *
+ * @param epochs the epoch that each view's and sink's rows belong to
+ */
+public record Overview(Map<String, Status> statuses, Map<String, Long> epochs, Statistics statistics) {
+    static final Overview NONE = new Overview(Map.of(), Map.of(), Statistics.NONE);
+}

@@ -1,0 +1,235 @@
+package io.freshet.runtime.maintain;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import io.freshet.engine.plan.Plan;
+import io.freshet.engine.source.Source;
+import io.freshet.engine.source.Split;
+import io.freshet.engine.stage.Channel;
+import io.freshet.engine.stage.Dataflow;
+import io.freshet.engine.stage.Stage;
+import io.freshet.engine.stage.StageWork;
+import io.freshet.engine.stage.StepFacts;
+import io.freshet.engine.stage.TaskReport;
+import io.freshet.iceberg.maintain.MaintainedTable;
+import io.freshet.iceberg.maintain.StepWork;
+import io.freshet.runtime.deployment.Deployment;
+import io.freshet.runtime.execute.StageExecutor;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one step of some jobs: it lays out their stages, has them executed, and books what they report. */
+final class Stepper {
+    private final Deployment deployment;
+    private final StageExecutor executor;
+    private final Roster roster;
+    private final ErrorLog errors;
+    private final EpochFiles files;
+    private final Map<String, String> readerStages = new HashMap<>();
+    private long epoch;
+    private long sourceRows;
+    private long firstReadNanos;
+    private boolean unsaved;
+
+    /**
+     * What a step reads of a relation that none of its jobs makes.
+     *
+     * @param external whether it is a source, whose readers are worth keeping from step to step
+     */
+    record Read(Source source, List<Split> splits, boolean external) {}
+
+    /** How many rows a step read, and by relation id, why some reads failed and so count for nothing. */
+    record Result(long rows, Map<String, Throwable> failedReads) {}
+
+    Stepper(Deployment deployment, StageExecutor executor, Roster roster, ErrorLog errors, EpochFiles files) {
+        this.deployment = deployment;
+        this.executor = executor;
+        this.roster = roster;
+        this.errors = errors;
+        this.files = files;
+        epoch = roster.durable().epoch();
+    }
+
+    long epoch() {
+        return epoch;
+    }
+
+    long sourceRows() {
+        return sourceRows;
+    }
+
+    long firstReadNanos() {
+        return firstReadNanos;
+    }
+
+    /** Whether there has been a step since this was last asked. */
+    boolean takeUnsaved() {
+        boolean was = unsaved;
+        unsaved = false;
+        return was;
+    }
+
+    /**
+     * Runs a step. A job that fails in it is put back to the durable record.
+     *
+     * @param flow names this set of jobs from step to step
+     * @param caughtUp whether the step leaves the jobs at the common epoch
+     */
+    Result step(String flow, List<Job> jobs, Map<String, Read> reads, boolean checkpoint, boolean caughtUp) {
+        epoch++;
+        unsaved = true;
+        boolean saves = checkpoint || executor.checkpointsEveryStep();
+        Layout layout = new Layout(flow, jobs, reads, caughtUp);
+        List<StageWork> stages = layout.work(saves);
+        if (firstReadNanos == 0
+                && reads.values().stream()
+                        .anyMatch(read -> read.external() && !read.splits().isEmpty())) {
+            firstReadNanos = System.nanoTime();
+        }
+        StepFacts facts =
+                new StepFacts(epoch, deployment.nowMillis() * 1000, saves, files.store(), files.prefix(epoch));
+        StageExecutor.Outcome outcome = executor.run(facts, stages);
+
+        long rows = 0;
+        Map<String, Throwable> failures = new HashMap<>();
+        for (StageWork work : stages) {
+            Stage stage = work.stage();
+            List<TaskReport> reports = outcome.reportsOf(stage.id());
+            Optional.ofNullable(outcome.failures().get(stage.id()))
+                    .ifPresent(failure -> failures.putIfAbsent(stage.owner(), failure));
+            reports.forEach(
+                    report -> report.errors().forEach((id, found) -> errors.add(id, found, deployment.nowMillis())));
+            Read read = reads.get(stage.owner());
+            if (read != null) {
+                long count = reports.stream().mapToLong(TaskReport::rows).sum();
+                rows += count;
+                sourceRows += read.external() ? count : 0;
+            } else if (!stage.source()) {
+                reports.forEach(report -> report.version().files().forEach(file -> files.written(file.location())));
+                roster.job(stage.owner()).orElseThrow().states().ran(work, saves, reports);
+            }
+        }
+        for (Job job : jobs) {
+            finish(job, saves, failures.get(job.id()), outcome);
+        }
+        release();
+        return new Result(rows, Map.copyOf(Maps.filterKeys(failures, reads::containsKey)));
+    }
+
+    private void finish(Job job, boolean checkpoint, @Nullable Throwable failure, StageExecutor.Outcome outcome) {
+        if (!job.output().isOpen()) {
+            return;
+        }
+        job.stepped(epoch);
+        if (failure != null) {
+            roster.fail(job, failure);
+            return;
+        }
+        List<Serializable> reports = outcome.reportsOf(writerOf(job)).stream()
+                .flatMap(report -> Stream.ofNullable(report.report()))
+                .toList();
+        try {
+            job.output().table().finishStep(epoch, checkpoint, reports);
+        } catch (RuntimeException e) {
+            roster.fail(job, e);
+        }
+    }
+
+    /** Frees the stages of jobs that are gone or closed, and the readers that no flow uses. */
+    void release() {
+        Set<String> used = new HashSet<>();
+        Set<String> kept = new HashSet<>();
+        for (Job job : roster.jobs()) {
+            if (job.output().isOpen()) {
+                kept.addAll(job.states().stageIds());
+                job.definition()
+                        .inputs()
+                        .forEach(id -> used.add((job.common() ? CommonFlow.NAME : job.id()) + "<" + id));
+            }
+        }
+        readerStages.keySet().retainAll(used);
+        kept.addAll(readerStages.values());
+        executor.retain(kept);
+    }
+
+    private static String writerOf(Job job) {
+        return job.id() + "/writer";
+    }
+
+    /** The stages of one step. */
+    private final class Layout {
+        private final Dataflow dataflow = new Dataflow();
+        private final Map<String, Dataflow.Feed> feeds = new HashMap<>();
+        private final Map<String, List<Split>> splits = new HashMap<>();
+        private final Map<String, StepWork> writerWork = new HashMap<>();
+
+        Layout(String flow, List<Job> jobs, Map<String, Read> reads, boolean caughtUp) {
+            Dataflow.columnsRead(Lists.transform(jobs, job -> job.definition().plan()))
+                    .forEach((id, columns) -> addInput(flow + "<" + id, id, columns, reads.get(id)));
+            jobs.forEach(job -> addJob(job, caughtUp));
+        }
+
+        private void addInput(String name, String id, List<Integer> columns, @Nullable Read read) {
+            String stageId = name + columns;
+            feeds.put(id, new Dataflow.Feed(stageId, columns));
+            if (read != null && !read.splits().isEmpty()) {
+                dataflow.addSource(stageId, id, read.source().readers(columns));
+                splits.put(stageId, read.splits());
+                if (read.external()) {
+                    readerStages.put(name, stageId);
+                }
+            }
+        }
+
+        private void addJob(Job job, boolean caughtUp) {
+            MaintainedTable table = job.output().table();
+            Plan plan = job.definition().plan();
+            String writer = writerOf(job);
+            List<Integer> key = table.partitionKey().orElse(null);
+            dataflow.addPlan(
+                    job.id(), plan, feeds, new Channel(writer, 0, plan.schema().types(), key));
+            StepWork work = table.beginStep(epoch, caughtUp).orElse(null);
+            if (work != null) {
+                writerWork.put(writer, work);
+                String located = job.id() + "/located";
+                dataflow.addSource(located, job.id(), table.locatedRows());
+                dataflow.connect(located, job.id(), new Channel(writer, 1, table.locatedTypes(), key));
+                splits.put(located, work.splits());
+            }
+            dataflow.addStage(writer, job.id(), table.writer(), 2);
+            feeds.put(
+                    job.id(),
+                    new Dataflow.Feed(
+                            writer,
+                            IntStream.range(0, plan.schema().size()).boxed().toList()));
+        }
+
+        List<StageWork> work(boolean checkpoint) {
+            return dataflow.stages().stream()
+                    .map(stage -> workOf(stage, checkpoint))
+                    .toList();
+        }
+
+        private StageWork workOf(Stage stage, boolean checkpoint) {
+            if (stage.source()) {
+                return StageWork.fresh(stage, requireNonNull(splits.get(stage.id())), false, executor.partitions());
+            }
+            Job job = roster.job(stage.owner()).orElseThrow();
+            StepWork work = writerWork.get(stage.id());
+            boolean flushes = checkpoint
+                    && stage.id().equals(writerOf(job))
+                    && job.output().table().dirty();
+            return job.states().work(stage, checkpoint, work != null || flushes, work == null ? null : work.command());
+        }
+    }
+}

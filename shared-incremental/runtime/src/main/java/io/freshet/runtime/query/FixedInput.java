@@ -1,0 +1,46 @@
+package io.freshet.runtime.query;
+
+import io.freshet.engine.data.Delta;
+import io.freshet.engine.data.DeltaStream;
+import io.freshet.engine.source.Source;
+import io.freshet.engine.source.Split;
+import io.freshet.engine.source.SplitReader;
+import io.freshet.engine.type.Schema;
+import io.freshet.iceberg.read.TableImage;
+import io.freshet.iceberg.read.TableSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.iceberg.Table;
+
+/**
+ * The rows that a one-off query finds in one relation.
+ *
+ * @param readers for some columns of the relation, what reads the splits
+ * @param memory further rows, with all columns
+ */
+public record FixedInput(Function<List<Integer>, SplitReader.Factory> readers, List<Split> splits, List<Delta> memory) {
+    public static FixedInput of(List<Delta> rows) {
+        return new FixedInput(columns -> () -> (splits, errors) -> DeltaStream.empty(), List.of(), rows);
+    }
+
+    /** All that a source holds between two positions. */
+    public static FixedInput of(Source source, String from, String to) {
+        List<Split> splits = new ArrayList<>();
+        String position = from;
+        while (source.backlog(position, to) > 0) {
+            Source.Range range = source.next(position, to, Long.MAX_VALUE);
+            splits.addAll(range.splits());
+            position = range.end();
+        }
+        return new FixedInput(source::readers, splits, List.of());
+    }
+
+    public static FixedInput of(Table table, Schema columns, TableImage image, List<Delta> memory) {
+        FixedInput files = of(
+                new TableSource(table, columns, () -> image, false, false),
+                TableSource.EMPTY,
+                TableSource.position(image));
+        return new FixedInput(files.readers, files.splits, memory);
+    }
+}

@@ -1,0 +1,152 @@
+package io.freshet.runtime.query;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.engine.data.Delta;
+import io.freshet.engine.data.DeltaStream;
+import io.freshet.engine.data.InputError;
+import io.freshet.engine.memory.DeltaBuffer;
+import io.freshet.engine.memory.Scratch;
+import io.freshet.engine.operator.Consolidation;
+import io.freshet.engine.plan.Plan;
+import io.freshet.engine.source.Split;
+import io.freshet.engine.source.SplitReader;
+import io.freshet.engine.stage.Channel;
+import io.freshet.engine.stage.Dataflow;
+import io.freshet.engine.stage.StageWork;
+import io.freshet.engine.stage.StepFacts;
+import io.freshet.engine.type.Type;
+import io.freshet.runtime.deployment.Deployment;
+import io.freshet.runtime.execute.LocalExecutor;
+import io.freshet.runtime.execute.StageExecutor;
+import io.freshet.sql.Selection;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Runs plans as a single step with no lasting state, in which a failing expression fails the query. */
+public final class OneOff {
+    private static final String OWNER = "query";
+    private static final String RESULT = "result";
+
+    private final Deployment deployment;
+    private final BooleanSupplier cancelled;
+    private final Consumer<InputError> badInput;
+
+    /** A runner that tells {@code badInput} of the messages and values that a source could not decode. */
+    public OneOff(Deployment deployment, BooleanSupplier cancelled, Consumer<InputError> badInput) {
+        this.deployment = deployment;
+        this.cancelled = cancelled;
+        this.badInput = badInput;
+    }
+
+    /** The selected rows, in order, each with weight 1. */
+    public List<Delta> run(Selection selection, Map<String, FixedInput> inputs) {
+        List<Type> types = selection.plan().schema().types();
+        Scratch scratch = deployment.scratch();
+        try (DeltaBuffer buffer = new DeltaBuffer(types, scratch)) {
+            AtomicBoolean retracts = new AtomicBoolean();
+            execute(selection.plan(), inputs, delta -> {
+                if (Arrays.stream(delta.weights(), 0, delta.size()).anyMatch(weight -> weight < 0)) {
+                    retracts.set(true);
+                }
+                buffer.add(delta);
+            });
+            ResultRows result = new ResultRows(selection);
+            (retracts.get() ? Consolidation.of(buffer.drain(), types, scratch) : buffer.drain()).forEach(result::add);
+            return result.finish();
+        }
+    }
+
+    private void execute(Plan plan, Map<String, FixedInput> inputs, Consumer<Delta> receiver) {
+        Dataflow dataflow = new Dataflow();
+        Map<String, Dataflow.Feed> feeds = new HashMap<>();
+        Map<String, List<Split>> splits = new HashMap<>();
+        Dataflow.columnsRead(List.of(plan)).forEach((id, columns) -> {
+            FixedInput input = requireNonNull(inputs.get(id), id);
+            feeds.put(id, new Dataflow.Feed(id, columns));
+            List<Split> all = new ArrayList<>(input.splits());
+            all.add(new MemorySplit());
+            splits.put(id, all);
+            dataflow.addSource(id, id, () -> new FixedReader(input, columns));
+        });
+        dataflow.addPlan(
+                OWNER, plan, feeds, new Channel(RESULT, 0, plan.schema().types(), List.of()));
+        dataflow.addStage(
+                RESULT,
+                OWNER,
+                context -> (step, rows) -> {
+                    rows.get(0).forEach(receiver);
+                    return DeltaStream.empty();
+                },
+                1);
+        int partitions = deployment.settings().parallelism();
+        List<StageWork> stages = dataflow.stages().stream()
+                .map(stage ->
+                        StageWork.fresh(stage, splits.getOrDefault(stage.id(), List.of()), !stage.source(), partitions))
+                .toList();
+        try (LocalExecutor executor =
+                new LocalExecutor(partitions, deployment.threads().queries(), deployment.scratch(), cancelled)) {
+            StageExecutor.Outcome outcome = executor.run(StepFacts.oneOff(deployment.nowMillis() * 1000), stages);
+            for (Throwable failure : outcome.failures().values()) {
+                Throwables.throwIfInstanceOf(failure, FreshetException.class);
+                throw new FreshetException(ErrorCode.UNAVAILABLE, FreshetException.describe(failure), failure);
+            }
+            outcome.reports().values().stream()
+                    .flatMap(List::stream)
+                    .flatMap(report -> report.errors().values().stream())
+                    .forEach(errors -> errors.forEach(badInput));
+        }
+    }
+
+    /** Stands for an input's rows in memory. */
+    private record MemorySplit() implements Split {
+        @Override
+        public int lane() {
+            return 0;
+        }
+    }
+
+    private static final class FixedReader implements SplitReader {
+        private final FixedInput input;
+        private final List<Integer> columns;
+        private @Nullable SplitReader reader;
+
+        FixedReader(FixedInput input, List<Integer> columns) {
+            this.input = input;
+            this.columns = columns;
+        }
+
+        @Override
+        public DeltaStream read(List<Split> splits, Consumer<InputError> errors) {
+            List<Split> stored = splits.stream()
+                    .filter(split -> !(split instanceof MemorySplit))
+                    .toList();
+            List<DeltaStream> streams = new ArrayList<>();
+            if (!stored.isEmpty()) {
+                reader = input.readers().apply(columns).create();
+                streams.add(reader.read(stored, errors));
+            }
+            if (stored.size() < splits.size()) {
+                streams.add(DeltaStream.of(input.memory()).map(delta -> delta.withColumns(delta.columns(columns))));
+            }
+            return DeltaStream.concat(streams, stream -> stream);
+        }
+
+        @Override
+        public void close() {
+            if (reader != null) {
+                reader.close();
+            }
+        }
+    }
+}

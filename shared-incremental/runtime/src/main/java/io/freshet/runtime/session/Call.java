@@ -1,0 +1,135 @@
+package io.freshet.runtime.session;
+
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.engine.data.Delta;
+import io.freshet.engine.plan.Plan;
+import io.freshet.engine.stage.Dataflow;
+import io.freshet.engine.type.Schema;
+import io.freshet.runtime.Access;
+import io.freshet.runtime.Progress;
+import io.freshet.runtime.Result;
+import io.freshet.runtime.deployment.Deployment;
+import io.freshet.runtime.maintain.Maintenance;
+import io.freshet.sql.QueryPlanner;
+import io.freshet.sql.RelationInfo;
+import io.freshet.sql.Relations;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One run of one statement: what it may use, and what it tells its user on the way. */
+public final class Call implements Maintenance.Watcher {
+    private final Deployment deployment;
+    private final Maintenance maintenance;
+    private final SessionSettings settings;
+    private final String text;
+    private final Consumer<Progress> listener;
+    private final AtomicBoolean cancelled;
+    private final Set<String> notices = new LinkedHashSet<>();
+    private @Nullable Names names;
+
+    public Call(
+            Deployment deployment,
+            Maintenance maintenance,
+            SessionSettings settings,
+            String text,
+            Consumer<Progress> listener,
+            AtomicBoolean cancelled) {
+        this.deployment = deployment;
+        this.maintenance = maintenance;
+        this.settings = settings;
+        this.text = text;
+        this.listener = listener;
+        this.cancelled = cancelled;
+    }
+
+    Deployment deployment() {
+        return deployment;
+    }
+
+    Maintenance maintenance() {
+        return maintenance;
+    }
+
+    SessionSettings settings() {
+        return settings;
+    }
+
+    String text() {
+        return text;
+    }
+
+    /** The definitions as they were when the statement first asked. */
+    Names names() {
+        if (names == null) {
+            names = new Names(deployment.control().refresh().definitions(), deployment.tables(), settings.context());
+        }
+        return names;
+    }
+
+    /** A planner for a query that runs once, or for one that is maintained. */
+    QueryPlanner planner(boolean maintained) {
+        return new QueryPlanner(relations(maintained), settings.context().schema(), settings.timeZone());
+    }
+
+    Relations relations(boolean maintained) {
+        return new DefinedRelations(names(), maintained);
+    }
+
+    Access access() {
+        return settings.context().access();
+    }
+
+    /** The plan, if the user may read all that it reads. */
+    Plan authorized(Plan plan) {
+        Dataflow.columnsRead(List.of(plan)).forEach((id, columns) -> {
+            RelationInfo relation = relations(false).byId(id);
+            access().checkSelect(
+                            relation.schema(),
+                            relation.name(),
+                            Set.copyOf(relation.columns().select(columns).names()));
+        });
+        return plan;
+    }
+
+    /** Checks the places outside the deployment that a WITH clause names. */
+    void checkLocations(Map<String, String> options) {
+        Stream.of("path", "warehouse.path", "catalog.uri")
+                .flatMap(name -> Stream.ofNullable(options.get(name)))
+                .forEach(access()::checkLocation);
+    }
+
+    void notice(String message) {
+        notices.add(message);
+    }
+
+    boolean cancelled() {
+        return cancelled.get();
+    }
+
+    void checkCancelled() {
+        if (cancelled()) {
+            throw new FreshetException(ErrorCode.CANCELLED, "the statement was cancelled");
+        }
+    }
+
+    @Override
+    public void watch(Progress progress) {
+        checkCancelled();
+        listener.accept(progress);
+    }
+
+    Result done(String tag) {
+        return Result.done(tag, List.copyOf(notices));
+    }
+
+    Result rows(String tag, Schema schema, List<Delta> rows) {
+        return new Result(tag, schema, rows, List.copyOf(notices));
+    }
+}

@@ -1,0 +1,160 @@
+package io.freshet.runtime.session;
+
+import com.google.common.collect.Sets;
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.engine.Options;
+import io.freshet.engine.plan.Plan;
+import io.freshet.engine.plan.PlanNode;
+import io.freshet.engine.source.Source;
+import io.freshet.engine.source.SourceSpec;
+import io.freshet.iceberg.catalog.CatalogSpec;
+import io.freshet.runtime.Result;
+import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.TablePlace;
+import io.freshet.runtime.deployment.Connectors;
+import io.freshet.sql.statement.ObjectKind;
+import io.freshet.sql.statement.RowFormat;
+import io.freshet.sql.statement.Statement;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** CREATE of sources, tables, schemas and connections. Each checks its options, then its columns, then its connection. */
+final class Creation {
+    static final String COMMIT_INTERVAL = "commit_checkpoint_interval";
+    static final String FORMAT_VERSION = "format_version";
+    static final String BACKFILL = "backfill";
+
+    private final Call call;
+    private final Registry registry;
+
+    Creation(Call call) {
+        this.call = call;
+        registry = new Registry(call);
+    }
+
+    static Options optionsOf(ObjectKind kind, Statement.Create statement) {
+        return new Options(kind.noun() + " \"" + statement.name().name() + "\"", statement.options());
+    }
+
+    static @Nullable Long commitSeconds(Options options) {
+        return options.number(COMMIT_INTERVAL, 1, Duration.ofDays(1).toSeconds())
+                .orElse(null);
+    }
+
+    static int formatVersion(Options options) {
+        return options.number(FORMAT_VERSION, 2, 3).orElse(2L).intValue();
+    }
+
+    /** The first position from {@code start} on that the source still holds. */
+    static String availableFrom(Source source, String start) {
+        return source.next(source.oldest(), start, Long.MAX_VALUE).end();
+    }
+
+    /** Where a new view or sink begins in each of its sources. It also checks that the plan reads no system table. */
+    static Map<String, String> starts(Call call, Plan plan, boolean skipExpired) {
+        Map<String, String> starts = new HashMap<>();
+        for (PlanNode.Scan scan : plan.scans()) {
+            if (SystemTable.byId(scan.relationId()).isPresent()) {
+                throw new FreshetException(
+                        ErrorCode.NOT_SUPPORTED, "a query over " + scan.relationId() + " cannot be maintained");
+            }
+            if (call.names().byId(scan.relationId()) instanceof Definition.SourceDefinition definition) {
+                starts.put(definition.id(), definition.start());
+                if (skipExpired) {
+                    try (Source source = Connectors.open(definition.spec())) {
+                        starts.put(definition.id(), availableFrom(source, definition.start()));
+                    }
+                }
+            }
+        }
+        return starts;
+    }
+
+    static boolean skipsExpired(Options options) {
+        return options.choice(BACKFILL, "all", "available").orElse("all").equals("available");
+    }
+
+    Result source(Statement.CreateSource statement) {
+        RowFormat format = statement.format();
+        Map<String, String> options = new HashMap<>(statement.options());
+        if (format != null) {
+            options.putAll(format.options());
+        }
+        Definition.Header header = registry.header(ObjectKind.SOURCE, statement.name(), options, null);
+        SourceSpec spec = new SourceSpec(
+                header.name(),
+                statement.columns(),
+                options,
+                format == null ? null : format.format().toUpperCase(Locale.ROOT),
+                format == null ? null : format.encoding().toUpperCase(Locale.ROOT));
+        try (Source source = Connectors.open(spec)) {
+            if (!statement.primaryKey().isEmpty()) {
+                throw new FreshetException(
+                        ErrorCode.NOT_SUPPORTED,
+                        "source \"" + header.name() + "\" only appends rows, so it cannot have a PRIMARY KEY");
+            }
+            registry.add(new Definition.SourceDefinition(header, spec, source.start()));
+        }
+        return call.done("CREATE SOURCE");
+    }
+
+    Result table(Statement.CreateTable statement) {
+        Definition.Header header = registry.header(ObjectKind.TABLE, statement.name(), statement.options(), null);
+        Options options = optionsOf(ObjectKind.TABLE, statement);
+        if (options.get("connector").isPresent() || statement.format() != null) {
+            throw new FreshetException(
+                    ErrorCode.NOT_SUPPORTED,
+                    "a table with a connector is not supported; use CREATE SOURCE, and a materialized view to store its rows");
+        }
+        options.allowOnly(Set.of(COMMIT_INTERVAL, FORMAT_VERSION));
+        Optional<Definition.ConnectionDefinition> connection = call.settings()
+                .engineConnection()
+                .filter(name -> statement.icebergEngine())
+                .map(call.names()::connection);
+        List<Integer> key = statement.primaryKey().isEmpty() ? null : statement.primaryKey();
+        Definition.TableDefinition table = new Definition.TableDefinition(
+                header,
+                statement.columns(),
+                key,
+                new TablePlace(
+                        connection.map(Definition.ConnectionDefinition::catalog).orElse(null),
+                        header.schema(),
+                        header.name()),
+                statement.icebergEngine(),
+                connection.map(Definition::id).orElse(null),
+                commitSeconds(options));
+        registry.addWithTable(table, table.columns(), key, formatVersion(options));
+        return call.done("CREATE TABLE");
+    }
+
+    Result schema(Statement.CreateSchema statement) {
+        call.access().checkCreateSchema(statement.name());
+        if (!registry.schemaExists(statement.name())) {
+            call.deployment().tables().lake(null).createSchema(statement.name());
+        } else if (statement.ifNotExists()) {
+            call.notice("schema \"" + statement.name() + "\" already exists, so nothing was created");
+        } else {
+            throw new FreshetException(ErrorCode.ALREADY_EXISTS, "schema \"" + statement.name() + "\" already exists");
+        }
+        return call.done("CREATE SCHEMA");
+    }
+
+    Result connection(Statement.CreateConnection statement) {
+        Definition.Header header = registry.header(ObjectKind.CONNECTION, statement.name(), statement.options(), null);
+        Options options = optionsOf(ObjectKind.CONNECTION, statement);
+        options.allowOnly(Sets.union(CatalogSpec.OPTION_NAMES, Set.of("type")));
+        options.require("type");
+        options.choice("type", "iceberg");
+        CatalogSpec catalog = CatalogSpec.fromOptions(options);
+        call.deployment().tables().lake(catalog).check();
+        registry.add(new Definition.ConnectionDefinition(header, catalog));
+        return call.done("CREATE CONNECTION");
+    }
+}

@@ -1,0 +1,53 @@
+package io.freshet.runtime.session;
+
+import io.freshet.runtime.definition.Definition;
+import io.freshet.sql.RelationInfo;
+import io.freshet.sql.Relations;
+import io.freshet.sql.statement.Name;
+import io.freshet.sql.statement.ObjectKind;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The relations that a query may read. A query that runs once is not told a table's key, so that it can show and repair the
+ * duplicates that another writer left.
+ */
+record DefinedRelations(Names names, boolean maintained) implements Relations {
+    @Override
+    public Optional<RelationInfo> find(String schema, String name) {
+        if (schema.equals(SystemTable.SCHEMA)) {
+            return SystemTable.byId(schema + "." + name).map(SystemTable::info);
+        }
+        return names.findAny(new Name(schema, name))
+                .filter(Definition.Relation.class::isInstance)
+                .map(found -> describe((Definition.Relation) found));
+    }
+
+    @Override
+    public RelationInfo byId(String id) {
+        return SystemTable.byId(id)
+                .map(SystemTable::info)
+                .orElseGet(() -> describe((Definition.Relation) names.byId(id)));
+    }
+
+    @Override
+    public List<RelationInfo> all() {
+        return Stream.concat(
+                        names.visible()
+                                .filter(Definition.Relation.class::isInstance)
+                                .map(found -> describe((Definition.Relation) found)),
+                        Stream.of(SystemTable.values()).map(SystemTable::info))
+                .toList();
+    }
+
+    private RelationInfo describe(Definition.Relation relation) {
+        boolean table = relation.kind() == ObjectKind.TABLE;
+        List<Integer> key = table && !maintained ? null : relation.key();
+        boolean appendOnly =
+                relation instanceof Definition.ViewDefinition view ? view.plan().appendOnly() : !table;
+        Definition.Header header = relation.header();
+        return new RelationInfo(
+                header.id(), header.schema(), header.name(), relation.columns(), key, appendOnly, table && key != null);
+    }
+}

@@ -1,0 +1,222 @@
+package io.freshet.runtime.session;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.engine.type.Schema;
+import io.freshet.iceberg.catalog.CatalogSpec;
+import io.freshet.iceberg.catalog.ControlTable;
+import io.freshet.runtime.Access;
+import io.freshet.runtime.SessionContext;
+import io.freshet.runtime.control.Goal;
+import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.deployment.Deployment;
+import io.freshet.sql.statement.Name;
+import io.freshet.sql.statement.ObjectKind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Adds and removes definitions together with their Iceberg tables. The two cannot change in one commit, so a table is
+ * listed as unowned while it is being made or dropped: whoever finds it so after a crash may drop it.
+ */
+final class Registry {
+    private static final Logger LOG = LoggerFactory.getLogger(Registry.class);
+
+    private final Call call;
+    private final Deployment deployment;
+
+    Registry(Call call) {
+        this.call = call;
+        deployment = call.deployment();
+    }
+
+    /** A header for a new definition, which the user must be allowed to make. Its name must be free, or that of what it replaces. */
+    Definition.Header header(ObjectKind kind, Name name, Map<String, String> options, @Nullable Definition replaced) {
+        String schema = call.names().schemaOf(name);
+        call.access().check(Access.Action.CREATE, kind, schema, name.name());
+        call.checkLocations(options);
+        if (!schemaExists(schema)) {
+            throw new FreshetException(ErrorCode.NOT_FOUND, "schema \"" + schema + "\" does not exist");
+        }
+        if (replaced == null) {
+            call.names().definitions().requireFree(schema, name.name());
+        }
+        return new Definition.Header(
+                UUID.randomUUID().toString(), schema, name.name(), withoutSecrets(call.text(), options));
+    }
+
+    /** Whether a schema exists, which must not be one of Freshet's own. */
+    boolean schemaExists(String schema) {
+        if (schema.equals(SystemTable.SCHEMA) || schema.equals(ControlTable.NAMESPACE)) {
+            throw new FreshetException(
+                    ErrorCode.INVALID_STATEMENT, "nothing can be created in schema \"" + schema + "\"");
+        }
+        return schema.equals(SessionContext.SHELL.schema())
+                || deployment.tables().lake(null).hasSchema(schema);
+    }
+
+    private static String withoutSecrets(String statement, Map<String, String> options) {
+        String text = statement;
+        for (Map.Entry<String, String> option : options.entrySet()) {
+            if (CatalogSpec.SECRET_OPTION_NAMES.contains(option.getKey())
+                    || option.getKey().contains("password")) {
+                String literal = "'" + option.getValue().replace("'", "''") + "'";
+                if (!statement.contains(literal)) {
+                    return "-- The statement is not shown, as it holds a secret.";
+                }
+                text = text.replace(literal, "'[hidden]'");
+            }
+        }
+        return text;
+    }
+
+    /** Adds a definition whose table, if it has one, exists. */
+    void add(Definition definition) {
+        deployment.control().define(definitions -> admit(definitions, definition));
+    }
+
+    /** Makes a definition's table, and adds the definition. */
+    void addWithTable(Definition.Stored definition, Schema columns, @Nullable List<Integer> key, int formatVersion) {
+        Definitions.Unowned claim = unowned(definition);
+        CatalogSpec own = deployment.settings().catalog();
+        Definitions claimed = deployment.control().define(definitions -> {
+            admit(definitions, definition);
+            return definitions.withUnowned(claim);
+        });
+        try {
+            for (Definitions.Unowned other : claimed.unowned()) {
+                if (!other.equals(claim) && other.place().sameTable(claim.place(), own)) {
+                    discardIfUnowned(other);
+                }
+            }
+            deployment.tables().create(definition, columns, key, formatVersion);
+            deployment.control().define(definitions -> {
+                if (!definitions.unowned().contains(claim)) {
+                    throw new FreshetException(
+                            ErrorCode.CONFLICT, "another statement is creating table " + claim.place());
+                }
+                return admit(definitions, definition).withoutUnowned(claim.id());
+            });
+        } catch (RuntimeException e) {
+            undo(definition, true, e);
+            throw e;
+        }
+    }
+
+    /** Takes over another statement's claim, so that it can no longer succeed, and drops its table. */
+    private void discardIfUnowned(Definitions.Unowned table) {
+        Definitions.Unowned revoked = new Definitions.Unowned(table.id(), table.place(), 0);
+        Definitions after = deployment
+                .control()
+                .define(definitions ->
+                        definitions.unowned().contains(table) ? definitions.withUnowned(revoked) : definitions);
+        if (after.unowned().contains(revoked)) {
+            deployment.discard(revoked);
+        }
+    }
+
+    private Definitions admit(Definitions definitions, Definition definition) {
+        definitions.requireFree(
+                definition.header().schema(), definition.header().name());
+
+        if (definition instanceof Definition.Stored stored) {
+            String streamsInto = stored instanceof Definition.SinkDefinition sink ? sink.tableId() : null;
+            for (Definition.Stored other : definitions.ofType(Definition.Stored.class)) {
+                if (!other.id().equals(streamsInto)
+                        && other.place()
+                                .sameTable(stored.place(), deployment.settings().catalog())) {
+                    throw new FreshetException(
+                            ErrorCode.ALREADY_EXISTS,
+                            "table " + stored.place() + " is already written by " + other.title());
+                }
+            }
+        }
+        return definitions.with(definition, call.names().foreignInputs(definition));
+    }
+
+    private Definitions.Unowned unowned(Definition.Stored definition) {
+        return new Definitions.Unowned(definition.id(), definition.place(), deployment.nowMillis());
+    }
+
+    /** Waits until a view or sink has caught up, unless the session says not to. */
+    void await(Definition.Maintained definition) {
+        if (call.settings().backgroundDdl()) {
+            call.notice(definition.title() + " is backfilling in the background; system.relations shows its status");
+        } else {
+            call.maintenance().await(new Goal(Goal.Aim.CATCH_UP, List.of(definition.id())), call);
+        }
+    }
+
+    /** Waits for a new view or sink, which is removed again if it cannot catch up. */
+    void awaitCaughtUp(Definition.Maintained definition, boolean madeTable) {
+        try {
+            await(definition);
+        } catch (RuntimeException e) {
+            undo(definition, madeTable, e);
+            throw e;
+        }
+    }
+
+    void undo(Definition.Stored definition, boolean dropTable, RuntimeException failure) {
+        try {
+            remove(definition, false, dropTable);
+        } catch (RuntimeException e) {
+            failure.addSuppressed(e);
+            LOG.warn("Cannot undo the creation of {}: {}", definition.title(), FreshetException.describe(e));
+        }
+    }
+
+    /**
+     * Removes a definition, and with {@code cascade} all that depend on it. A dependent sink keeps its table.
+     *
+     * @return what was removed besides
+     */
+    List<Definition> remove(Definition definition, boolean cascade, boolean dropTable) {
+        List<Definition> dependents = new ArrayList<>();
+        List<Definitions.Unowned> tables = new ArrayList<>();
+        deployment.control().define(definitions -> {
+            dependents.clear();
+            dependents.addAll(definitions.dependents(definition.id()));
+            if (!cascade && !dependents.isEmpty()) {
+                throw new FreshetException(
+                        ErrorCode.HAS_DEPENDENTS,
+                        "cannot drop %s, which is used by %s; drop %s first, or add CASCADE"
+                                .formatted(
+                                        definition.title(),
+                                        String.join(", ", Lists.transform(dependents, Definition::title)),
+                                        dependents.size() == 1 ? "that" : "those"));
+            }
+            tables.clear();
+            Definitions rest = definitions;
+            for (Definition gone : Iterables.concat(dependents, List.of(definition))) {
+                rest = rest.without(gone.id());
+                if (gone instanceof Definition.Stored stored
+                        && (gone.equals(definition) ? dropTable : gone.kind() != ObjectKind.SINK)) {
+                    Definitions.Unowned table = unowned(stored);
+                    tables.add(table);
+                    rest = rest.withUnowned(table);
+                }
+            }
+            return rest;
+        });
+        List<String> ids = Stream.concat(dependents.stream(), Stream.of(definition))
+                .map(Definition::id)
+                .toList();
+        try {
+            call.maintenance().await(new Goal(Goal.Aim.STOP, ids), progress -> {});
+            tables.forEach(deployment::discard);
+        } catch (FreshetException e) {
+            call.notice("the Iceberg table is dropped later: " + e.getMessage());
+        }
+        return dependents;
+    }
+}

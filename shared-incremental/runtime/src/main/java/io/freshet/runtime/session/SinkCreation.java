@@ -1,0 +1,233 @@
+package io.freshet.runtime.session;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableSet;
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.engine.Options;
+import io.freshet.engine.Spelling;
+import io.freshet.engine.plan.Plan;
+import io.freshet.engine.type.Schema;
+import io.freshet.iceberg.catalog.CatalogSpec;
+import io.freshet.iceberg.catalog.ControlTable;
+import io.freshet.iceberg.schema.IcebergTypes;
+import io.freshet.runtime.Access;
+import io.freshet.runtime.Result;
+import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.definition.TablePlace;
+import io.freshet.runtime.deployment.Tables;
+import io.freshet.sql.rewrite.SinkPlans;
+import io.freshet.sql.statement.Name;
+import io.freshet.sql.statement.ObjectKind;
+import io.freshet.sql.statement.Statement;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/** CREATE SINK, and the INSERT that keeps streaming. */
+final class SinkCreation {
+    private static final Set<String> OPTIONS = ImmutableSet.<String>builder()
+            .add("connector", "type", "primary_key", "force_append_only", "connection")
+            .add("database.name", "table.name", "create_table_if_not_exists")
+            .add(Creation.COMMIT_INTERVAL, Creation.FORMAT_VERSION, Creation.BACKFILL)
+            .addAll(CatalogSpec.OPTION_NAMES)
+            .build();
+
+    private final Call call;
+    private final Registry registry;
+
+    /** A query's plan as its sink takes it. */
+    record Shaped(Plan plan, boolean history) {}
+
+    SinkCreation(Call call) {
+        this.call = call;
+        registry = new Registry(call);
+    }
+
+    Result sink(Statement.CreateSink statement) {
+        Definition.Header header = registry.header(ObjectKind.SINK, statement.name(), statement.options(), null);
+        Options options = checkedOptions(statement);
+        Optional<Definition.ConnectionDefinition> connection =
+                options.get("connection").map(SessionSettings::nameOf).map(call.names()::connection);
+        TablePlace place = new TablePlace(
+                catalog(statement, options, connection),
+                options.require("database.name"),
+                options.require("table.name"));
+        if (place.namespace().equals(ControlTable.NAMESPACE)) {
+            throw options.invalid("database.name", "a namespace other than Freshet's own");
+        }
+        Long commitSeconds = Creation.commitSeconds(options);
+        int formatVersion = Creation.formatVersion(options);
+        boolean skipExpired = Creation.skipsExpired(options);
+        boolean create = options.flag("create_table_if_not_exists").orElse(true);
+        Shaped shaped = shape(statement);
+        Schema columns = shaped.plan().schema();
+        call.maintenance().requireMaintainer();
+        Definition.SinkDefinition sink = new Definition.SinkDefinition(
+                header,
+                shaped.plan(),
+                Creation.starts(call, shaped.plan(), skipExpired),
+                place,
+                commitSeconds,
+                shaped.history(),
+                null,
+                connection.map(Definition::id).orElse(null));
+        Tables tables = call.deployment().tables();
+        refuseLoop(sink);
+        tables.lake(place.catalog()).check();
+        Optional<Table> existing = tables.find(place);
+        if (place.sameTable(
+                new TablePlace(null, place.namespace(), place.name()),
+                call.deployment().settings().catalog())) {
+            for (Access.Action action : existing.isPresent()
+                    ? List.of(Access.Action.INSERT, Access.Action.DELETE)
+                    : List.of(Access.Action.CREATE)) {
+                call.access().check(action, ObjectKind.TABLE, place.namespace(), place.name());
+            }
+        }
+        if (existing.isPresent()) {
+            IcebergTypes.checkFits(columns, existing.get(), place.toString());
+            registry.add(sink);
+        } else if (create) {
+            registry.addWithTable(sink, columns, null, formatVersion);
+        } else {
+            throw new FreshetException(
+                    ErrorCode.NOT_FOUND, "table " + place + " does not exist, and create_table_if_not_exists is false");
+        }
+        registry.awaitCaughtUp(sink, existing.isEmpty());
+        return call.done("CREATE SINK");
+    }
+
+    private void refuseLoop(Definition.SinkDefinition sink) {
+        for (String id : call.names().definitions().upstream(sink.inputs(), true)) {
+            if (call.names().byId(id) instanceof Definition.Located table
+                    && table.kind() == ObjectKind.TABLE
+                    && table.place()
+                            .sameTable(
+                                    sink.place(), call.deployment().settings().catalog())) {
+                throw new FreshetException(
+                        ErrorCode.INVALID_STATEMENT, "a query that reads " + table.title() + " cannot stream into it");
+            }
+        }
+    }
+
+    private static Options checkedOptions(Statement.CreateSink statement) {
+        Options options = Creation.optionsOf(ObjectKind.SINK, statement);
+        options.choice("connector", "iceberg");
+        options.allowOnly(OPTIONS);
+        options.require("connector");
+        if (statement.format() != null) {
+            throw new FreshetException(
+                    ErrorCode.INVALID_STATEMENT,
+                    "an Iceberg sink takes no FORMAT; give type = 'upsert' or type = 'append-only'");
+        }
+        options.require("type");
+        return options;
+    }
+
+    private static @Nullable CatalogSpec catalog(
+            Statement.CreateSink statement, Options options, Optional<Definition.ConnectionDefinition> connection) {
+        if (Collections.disjoint(statement.options().keySet(), CatalogSpec.OPTION_NAMES)) {
+            return connection.map(Definition.ConnectionDefinition::catalog).orElse(null);
+        }
+        if (connection.isPresent()) {
+            throw new FreshetException(
+                    ErrorCode.INVALID_OPTION, "a sink takes either a connection or a catalog's options, not both");
+        }
+        return CatalogSpec.fromOptions(options);
+    }
+
+    Shaped shape(Statement.CreateSink statement) {
+        Options options = checkedOptions(statement);
+        boolean upsert =
+                options.choice("type", "upsert", "append-only").orElseThrow().equals("upsert");
+        boolean force = options.flag("force_append_only").orElse(false);
+        if (upsert && force) {
+            throw options.invalid("force_append_only", "false in an upsert sink");
+        }
+        Plan plan = call.authorized(call.planner(true).view(statement.query()));
+        List<Integer> key = options.get("primary_key")
+                .map(names -> keyOf(names, plan.schema()))
+                .orElse(null);
+        if (upsert) {
+            return new Shaped(upsert(plan, key), false);
+        }
+        if (plan.appendOnly()) {
+            return new Shaped(plan, false);
+        }
+        if (!force) {
+            call.notice(
+                    "the query's rows can change, so the table is a history: every change is a row, with _op and _epoch added");
+        }
+        return new Shaped(SinkPlans.history(plan, !force), true);
+    }
+
+    private Plan upsert(Plan plan, @Nullable List<Integer> key) {
+        if (key != null && !SinkPlans.isUnique(plan, key)) {
+            call.notice("the query may have several rows for one ("
+                    + String.join(", ", plan.schema().select(key).names()) + "); the newest wins");
+        }
+        return SinkPlans.upsert(plan, key);
+    }
+
+    private static List<Integer> keyOf(String names, Schema columns) {
+        return Splitter.on(',')
+                .trimResults()
+                .splitToStream(names)
+                .map(name -> {
+                    int index = columns.indexOf(name) >= 0
+                            ? columns.indexOf(name)
+                            : columns.indexOf(name.toLowerCase(Locale.ROOT));
+                    if (index < 0) {
+                        throw new FreshetException(
+                                ErrorCode.INVALID_OPTION,
+                                "primary_key names \"" + name + "\", which is not a column of the sink's query"
+                                        + Spelling.hint(name, columns.names()));
+                    }
+                    return index;
+                })
+                .distinct()
+                .toList();
+    }
+
+    /** Makes the sink that mirrors an INSERT's query into its table. */
+    Result stream(Statement.Insert statement, Definition.TableDefinition table) {
+        Definitions definitions = call.names().definitions();
+        definitions.streamInto(table.id()).ifPresent(sink -> {
+            throw new FreshetException(
+                    ErrorCode.ALREADY_EXISTS,
+                    sink.title() + " already streams into " + table.title() + "; drop it to change the query");
+        });
+        Plan query = call.planner(true).stream(statement, call.relations(true).byId(table.id()));
+        Plan plan = table.key() == null ? query : upsert(query, table.key());
+
+        call.maintenance().requireMaintainer();
+        String schema = table.header().schema();
+        String name = IntStream.iterate(1, number -> number + 1)
+                .mapToObj(number -> table.header().name() + "_sink" + (number == 1 ? "" : "_" + number))
+                .filter(candidate -> definitions.find(schema, candidate).isEmpty())
+                .findFirst()
+                .orElseThrow();
+        Definition.SinkDefinition sink = new Definition.SinkDefinition(
+                registry.header(ObjectKind.SINK, new Name(schema, name), Map.of(), null),
+                plan,
+                Creation.starts(call, plan, false),
+                table.place(),
+                table.commitSeconds(),
+                false,
+                table.id(),
+                null);
+        refuseLoop(sink);
+        registry.add(sink);
+        registry.awaitCaughtUp(sink, false);
+        call.notice("this INSERT keeps streaming, as " + sink.title() + "; DROP SINK stops it");
+        return call.done("CREATE SINK");
+    }
+}

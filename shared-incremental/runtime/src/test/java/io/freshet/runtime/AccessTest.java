@@ -1,0 +1,77 @@
+package io.freshet.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.sql.Dialect;
+import io.freshet.sql.statement.ObjectKind;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class AccessTest extends OneProcess {
+    private static final Access NO_SECRETS = new Access() {
+        @Override
+        public void check(Action action, ObjectKind kind, String schema, String name) {
+            refuse(name);
+        }
+
+        @Override
+        public void checkSelect(String schema, String name, Set<String> columns) {
+            refuse(name);
+            columns.forEach(this::refuse);
+        }
+
+        @Override
+        public void checkLocation(String location) {
+            refuse(location);
+        }
+
+        @Override
+        public boolean isVisible(String schema, String name) {
+            return !name.contains("secret");
+        }
+
+        private void refuse(String name) {
+            if (name.contains("secret")) {
+                throw new FreshetException(ErrorCode.ACCESS_DENIED, "denied: " + name);
+            }
+        }
+    };
+
+    @Test
+    void everyObjectThatAStatementTouchesIsChecked() {
+        run(
+                "CREATE TABLE t (x INT, secret_column INT)",
+                "CREATE TABLE secret (x INT)",
+                "INSERT INTO t VALUES (0, 0)",
+                "CREATE MATERIALIZED VIEW secret_view AS SELECT 1 / x AS q FROM t");
+        Session session = node.freshet()
+                .newSession(new SessionContext(
+                        Dialect.POSTGRES, "freshet", "public", ZoneOffset.UTC, Set.of("freshet"), NO_SECRETS));
+        for (String statement : List.of(
+                "SELECT count(*) FROM secret",
+                "SELECT x FROM t WHERE secret_column = 0",
+                "EXPLAIN SELECT * FROM secret",
+                "DESCRIBE secret",
+                "INSERT INTO secret VALUES (1)",
+                "INSERT INTO t SELECT x, x FROM secret",
+                "CREATE MATERIALIZED VIEW v AS SELECT * FROM secret",
+                "CREATE OR REPLACE MATERIALIZED VIEW secret_view AS SELECT x FROM t",
+                "ALTER MATERIALIZED VIEW secret_view RENAME TO v",
+                "DROP TABLE t CASCADE",
+                sink("s", "SELECT * FROM secret", "type = 'append-only'"),
+                "CREATE SOURCE s (x INT) WITH (connector = 'file', path = 'secret.jsonl') FORMAT PLAIN ENCODE JSON",
+                "CREATE CONNECTION c WITH (type = 'iceberg', warehouse.path = 'secret')")) {
+            assertThatThrownBy(() -> session.execute(statement), statement).hasMessageStartingWith("denied");
+        }
+        assertThat(Rows.of(session.execute("SELECT x FROM t"))).containsExactly("0");
+        assertThat(Rows.of(session.execute("SELECT name FROM system.relations")))
+                .containsExactly("t");
+        assertThat(Rows.of(session.execute("SELECT * FROM system.errors"))).isEmpty();
+        assertThat(rows("system.errors")).hasSize(1);
+    }
+}

@@ -1,0 +1,66 @@
+package io.freshet.runtime;
+
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.data.parquet.GenericParquetWriter;
+import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.parquet.Parquet;
+
+/** What another engine does to a table, with nothing but Iceberg's own library. */
+record OutsideWriter(Table table) {
+    /** Rewrites all rows into one file, in another order. */
+    void compact(Random random) throws IOException {
+        if (table.currentSnapshot() == null) {
+            return;
+        }
+        List<FileScanTask> files = Lists.newArrayList(table.newScan().planFiles());
+        List<Record> rows = Rows.records(table);
+        if (rows.isEmpty()) {
+            return;
+        }
+        Collections.shuffle(rows, random);
+        RewriteFiles rewrite =
+                table.newRewrite().validateFromSnapshot(table.currentSnapshot().snapshotId());
+        for (FileScanTask file : files) {
+            rewrite.deleteFile(file.file());
+            file.deletes().forEach(rewrite::deleteFile);
+        }
+        rewrite.addFile(write(rows)).commit();
+    }
+
+    void expireAllButNewest() {
+        table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).retainLast(1).commit();
+    }
+
+    void insert(Map<String, Object> row) throws IOException {
+        table.newAppend()
+                .appendFile(write(List.of(GenericRecord.create(table.schema()).copy(row))))
+                .commit();
+    }
+
+    private DataFile write(List<Record> rows) throws IOException {
+        String location = table.locationProvider()
+                .newDataLocation(
+                        FileFormat.PARQUET.addExtension(UUID.randomUUID().toString()));
+        DataWriter<Record> writer = Parquet.writeData(table.io().newOutputFile(location))
+                .forTable(table)
+                .createWriterFunc(GenericParquetWriter::create)
+                .build();
+        try (writer) {
+            rows.forEach(writer::write);
+        }
+        return writer.toDataFile();
+    }
+}

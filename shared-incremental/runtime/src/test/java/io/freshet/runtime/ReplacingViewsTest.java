@@ -1,0 +1,87 @@
+package io.freshet.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.freshet.sql.parser.ScriptStatement;
+import java.io.IOException;
+import java.util.List;
+import java.util.UUID;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class ReplacingViewsTest extends OneProcess {
+    private static final String REPLACE = "CREATE OR REPLACE MATERIALIZED VIEW v AS ";
+
+    @BeforeEach
+    void define() {
+        run(
+                "CREATE TABLE t (id INT PRIMARY KEY, x INT)",
+                "INSERT INTO t VALUES (1, 10), (2, 20), (3, 30)",
+                REPLACE + "SELECT id, x FROM t WHERE id < 3");
+    }
+
+    @Test
+    void dependentsGetOnlyTheDifferenceAndReadersNeverAnEmptyView() {
+        run(
+                sink("log", "SELECT * FROM v", "type = 'append-only'"),
+                "CREATE MATERIALIZED VIEW newer AS SELECT * FROM t",
+                "FLUSH",
+                "SET background_ddl = true",
+                REPLACE + "SELECT id, x FROM newer WHERE id > 1");
+        for (int look = 0; look < 10; look++) {
+            assertThat(rows("v")).isIn(List.of("1 10", "2 20"), List.of("2 20", "3 30"));
+        }
+        assertThat(committed("public.v")).containsExactly("2 20", "3 30");
+        assertThat(Rows.sorted(node.query("SELECT id, _op FROM out.log")))
+                .containsExactly("1 Delete", "1 Insert", "2 Insert", "3 Insert");
+    }
+
+    @Test
+    void aReplacementSurvivesAKillBeforeItsFirstCheckpoint() {
+        run(
+                "CREATE MATERIALIZED VIEW total AS SELECT sum(x) FROM v",
+                "SET background_ddl = true",
+                REPLACE + "SELECT id, x + 1 AS x FROM t");
+        crash();
+        assertThat(committed("public.total")).containsExactly("63");
+    }
+
+    @Test
+    void aCancelledReplacementKeepsTheOldQuery() {
+        for (String query : List.of("SELECT id, x FROM t", "SELECT x FROM t")) {
+            assertThatThrownBy(() -> node.session()
+                            .execute(
+                                    ScriptStatement.of(REPLACE + query),
+                                    progress -> node.session().cancel()))
+                    .hasMessageContaining("cancelled");
+            run("UPDATE t SET x = 0 WHERE id = 1");
+            assertThat(committed("public.v")).containsExactly("1 0", "2 20");
+            assertThat(node.query("SHOW MATERIALIZED VIEWS")).containsExactly("v");
+        }
+    }
+
+    @Test
+    void otherColumnsNeedAViewThatNothingUses() {
+        run("CREATE MATERIALIZED VIEW w AS SELECT * FROM v");
+        assertRefused(REPLACE + "SELECT x FROM t", "columns", "\"w\"");
+        assertRefused(REPLACE + "SELECT x AS id, x FROM t", "unique", "\"w\"");
+        assertRefused(REPLACE + "SELECT * FROM w", "the view itself");
+        run("DROP MATERIALIZED VIEW w", REPLACE + "SELECT sum(x) AS total FROM t", "DELETE FROM t WHERE id = 1");
+        assertThat(committed("public.v")).containsExactly("50");
+        assertThat(node.query("SHOW MATERIALIZED VIEWS")).containsExactly("v");
+    }
+
+    @Test
+    void aRenamedViewKeepsItsTableAndItsDependents() throws IOException {
+        run("CREATE MATERIALIZED VIEW total AS SELECT sum(x) FROM v", "FLUSH");
+        UUID table = node.table("public.v").uuid();
+        assertRefused("ALTER MATERIALIZED VIEW v RENAME TO t", "already exists");
+        run("ALTER MATERIALIZED VIEW v RENAME TO w", "DELETE FROM t WHERE id = 1");
+        assertThat(rows("total")).containsExactly("20");
+        assertThat(committed("public.w")).containsExactly("2 20");
+        assertThat(node.table("public.w").uuid()).isEqualTo(table);
+        outside(lake -> assertThat(lake.load(TableIdentifier.of("public", "v"))).isEmpty());
+    }
+}

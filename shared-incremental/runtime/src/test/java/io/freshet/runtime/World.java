@@ -1,0 +1,200 @@
+package io.freshet.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.engine.memory.Scratch;
+import io.freshet.iceberg.catalog.CatalogSpec;
+import io.freshet.iceberg.catalog.Lake;
+import io.freshet.iceberg.catalog.LocalFileIO;
+import io.freshet.iceberg.read.TableImage;
+import io.freshet.runtime.execute.StageExecutor;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.StaticTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/** One home with a clock of its own, and processes that run only when the test or a waiting statement lets them. */
+final class World {
+    private static final long TICK_MILLIS = 40;
+    private static final int MAX_PAUSES = 20_000;
+
+    final Path home;
+    final Random random;
+    final List<Node> nodes = new ArrayList<>();
+    private long nowMillis = System.currentTimeMillis() / 60_000 * 60_000;
+
+    World(Path home, long seed) {
+        this.home = home;
+        random = new Random(seed);
+    }
+
+    /** Starts a process. Settings are given as names and values in turn. */
+    Node start(String... settings) {
+        return new Node().open(settings);
+    }
+
+    void skip(long millis) {
+        nowMillis += millis;
+    }
+
+    /** Lets every process that is not in the middle of something do a little. */
+    void tick() {
+        nowMillis += TICK_MILLIS;
+        List.copyOf(nodes).forEach(Node::work);
+    }
+
+    void run(long millis) {
+        for (long end = nowMillis + millis; nowMillis < end; ) {
+            tick();
+        }
+    }
+
+    /** A process. */
+    final class Node implements Host, Host.Driver, AutoCloseable {
+        final Faults faults = new Faults();
+        boolean clustered;
+        long stepRows = 1 << 17;
+        private final List<Runnable> queued = new ArrayList<>();
+        private Freshet freshet;
+        private Session session;
+        private boolean working;
+        private int pauses;
+
+        Node open(String... settings) {
+            Map<String, String> values = new HashMap<>(Map.of("parallelism", "2"));
+            for (int index = 0; index < settings.length; index += 2) {
+                values.put(settings[index], settings[index + 1]);
+            }
+            freshet = Freshet.open(Settings.of(home, values), this);
+            session = freshet.newSession();
+            nodes.add(this);
+            return this;
+        }
+
+        Result execute(String sql) {
+            pauses = 0;
+            return session.execute(sql);
+        }
+
+        void run(String... statements) {
+            Stream.of(statements).forEach(this::execute);
+        }
+
+        Freshet freshet() {
+            return freshet;
+        }
+
+        Session session() {
+            return session;
+        }
+
+        /** A query's rows, in its own order, each as its values with spaces between. */
+        List<String> query(String sql) {
+            return Rows.of(execute(sql));
+        }
+
+        /** The committed table of a view, or any other in the home's catalog. */
+        Table table(String name) {
+            try (Lake lake = Lake.open(CatalogSpec.embedded(home))) {
+                String location = TableImage.of(
+                                lake.load(TableIdentifier.parse(name)).orElseThrow())
+                        .metadataLocation();
+                return new BaseTable(new StaticTableOperations(location, new LocalFileIO()), name);
+            }
+        }
+
+        /** Runs work while this process stands still. */
+        void frozen(Runnable work) {
+            boolean was = working;
+            working = true;
+            try {
+                work.run();
+            } finally {
+                working = was;
+            }
+        }
+
+        private void work() {
+            if (working || faults.dead()) {
+                return;
+            }
+            frozen(() -> {
+                List<Runnable> batch = List.copyOf(queued);
+                queued.clear();
+                batch.forEach(task -> (random.nextInt(4) == 0 ? (Runnable) () -> queued.add(task) : task).run());
+                freshet.advance();
+            });
+        }
+
+        /** Ends the process with nothing more written. */
+        void kill() {
+            faults.die();
+            close();
+        }
+
+        @Override
+        public void close() {
+            pauses = 0;
+            freshet.close();
+            nodes.remove(this);
+        }
+
+        @Override
+        public Catalog openCatalog(CatalogSpec spec) {
+            return faults.wrap(spec.open());
+        }
+
+        @Override
+        public StageExecutor executor(int parallelism, Executor threads, Scratch scratch) {
+            return clustered
+                    ? new ClusterLikeExecutor(parallelism, scratch, new Random(random.nextLong()))
+                    : Host.super.executor(parallelism, threads, scratch);
+        }
+
+        @Override
+        public long nowMillis() {
+            return nowMillis;
+        }
+
+        @Override
+        public long stepRows() {
+            return stepRows;
+        }
+
+        @Override
+        public boolean locksHome() {
+            return false;
+        }
+
+        @Override
+        public Optional<Host.Driver> driver() {
+            return Optional.of(this);
+        }
+
+        @Override
+        public void background(Runnable work) {
+            queued.add(work);
+        }
+
+        @Override
+        public void pause() {
+            if (faults.dead()) {
+                throw new FreshetException(ErrorCode.CANCELLED, "the process is dead");
+            }
+            assertThat(pauses++).as("pauses of one statement").isLessThan(MAX_PAUSES);
+            tick();
+        }
+    }
+}
