@@ -3,6 +3,7 @@ package io.freshet.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.Iterables;
 import io.freshet.runtime.control.Control;
 import io.freshet.runtime.control.EpochRecord;
 import io.freshet.sql.parser.ScriptStatement;
@@ -131,7 +132,9 @@ class DefinitionsTest extends OneProcess {
             Set<String> needed = control.withRecord(EpochRecord::files);
             needed.add(control.latest().state().recordFile());
             try (Stream<Path> files = Files.list(Path.of(URI.create(control.epochFolder())))) {
-                assertThat(files.map(file -> "file:" + file)).containsExactlyInAnyOrderElementsOf(needed);
+                assertThat(files)
+                        .containsExactlyInAnyOrderElementsOf(
+                                Iterables.transform(needed, file -> Path.of(URI.create(file))));
             }
         });
     }

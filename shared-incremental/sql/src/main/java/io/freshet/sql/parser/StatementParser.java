@@ -128,7 +128,10 @@ public final class StatementParser {
                 return new Statement.Rename(name, input.name());
             }
         }
-        throw Errors.unsupported(verb.position(), "ALTER, other than of a materialized view's name,");
+        throw Errors.at(
+                verb.position(),
+                ErrorCode.NOT_SUPPORTED,
+                "ALTER is not supported, other than to rename a materialized view");
     }
 
     private Statement refresh() {
