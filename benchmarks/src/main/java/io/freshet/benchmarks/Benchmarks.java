@@ -12,8 +12,10 @@ import java.util.concurrent.ExecutionException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** The {@code freshet bench} command. Progress goes to standard error, and the results to standard output. */
 @Command(
@@ -32,6 +34,9 @@ public final class Benchmarks implements Callable<Integer> {
             completionCandidates = Names.class,
             description = "The benchmarks to run: ${COMPLETION-CANDIDATES}. Default: all.")
     private List<String> names = new ArrayList<>();
+
+    @Spec
+    private CommandSpec spec = CommandSpec.create();
 
     @Mixin
     private BenchmarkOptions options = new BenchmarkOptions();
@@ -54,9 +59,9 @@ public final class Benchmarks implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException, ExecutionException {
         options.mistake().ifPresent(mistake -> {
-            throw new CommandLine.ParameterException(commandLine(), mistake);
+            throw new CommandLine.ParameterException(spec.commandLine(), mistake);
         });
-        Map<String, Benchmark> chosen = names.isEmpty() ? BY_NAME : Maps.toMap(names, Benchmarks::find);
+        Map<String, Benchmark> chosen = names.isEmpty() ? BY_NAME : Maps.toMap(names, this::find);
         try {
             for (Map.Entry<String, Benchmark> benchmark : chosen.entrySet()) {
                 System.out.println(
@@ -69,11 +74,12 @@ public final class Benchmarks implements Callable<Integer> {
         return 0;
     }
 
-    private static Benchmark find(String name) {
+    private Benchmark find(String name) {
         Benchmark benchmark = BY_NAME.get(name);
         if (benchmark == null) {
             throw new CommandLine.ParameterException(
-                    commandLine(), "there is no benchmark \"%s\"; choose from %s".formatted(name, BY_NAME.keySet()));
+                    spec.commandLine(),
+                    "there is no benchmark \"%s\"; choose from %s".formatted(name, BY_NAME.keySet()));
         }
         return benchmark;
     }

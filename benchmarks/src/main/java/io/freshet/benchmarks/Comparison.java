@@ -18,7 +18,9 @@ import java.util.stream.Collectors;
 /** Has the contenders drain one backlog in turn, and checks every table that they commit. */
 record Comparison(List<Contender> contenders, int warmUps, int runs) {
     static Comparison besideFlink(BenchmarkOptions options) throws IOException {
-        List<Contender> sides = List.of(new FlinkContender(options.flinkHeapMegabytes, options.flinkSettings));
+        List<Contender> sides = List.of(
+                new FreshetContender(options.heapMegabytes, options.jvmOptions, options.freshetSettings),
+                new FlinkContender(options.flinkHeapMegabytes, options.flinkSettings));
         return new Comparison(options.chosen(sides, Contender::name), options.warmUps, options.runs);
     }
 
