@@ -57,6 +57,65 @@ SqlNode PostgresExtract() :
     { return Operators.function("extract", pos, field, value); }
 }
 
+/** What precedes IN may hold any operator that binds more tightly. */
+SqlNode PostgresPosition() :
+{
+    final SqlParserPos pos;
+    final List<Object> part = new ArrayList<Object>();
+    final SqlNode whole;
+}
+{
+    <POSTGRES_POSITION> { pos = getPos(); }
+    <LPAREN> AddExpression2b(part, ExprContext.ACCEPT_SUB_QUERY)
+    ( InfixCast(part, ExprContext.ACCEPT_SUB_QUERY, null) | OtherOperator(part, ExprContext.ACCEPT_SUB_QUERY, null) )*
+    <IN> whole = WholeExpression() <RPAREN>
+    { return Operators.function("position", pos, SqlParserUtil.toTree(part), whole); }
+}
+
+SqlNode PostgresSubstring() :
+{
+    final SqlParserPos pos;
+    final List<SqlNode> arguments = new ArrayList<SqlNode>();
+}
+{
+    <POSTGRES_SUBSTRING> { pos = getPos(); }
+    <LPAREN> AddExpression(arguments, ExprContext.ACCEPT_SUB_QUERY)
+    (
+        ( <COMMA> AddExpression(arguments, ExprContext.ACCEPT_SUB_QUERY) )+
+    |
+        <FROM> AddExpression(arguments, ExprContext.ACCEPT_SUB_QUERY)
+        [ <FOR> AddExpression(arguments, ExprContext.ACCEPT_SUB_QUERY) ]
+    |
+        <FOR> { arguments.add(SqlLiteral.createExactNumeric("1", getPos())); }
+        AddExpression(arguments, ExprContext.ACCEPT_SUB_QUERY)
+    )
+    <RPAREN> { return Operators.function("substring", pos, arguments.toArray(SqlNode.EMPTY_ARRAY)); }
+}
+
+/** Becomes btrim, ltrim or rtrim of the text, and then of the characters if any are given. */
+SqlNode PostgresTrim() :
+{
+    final SqlParserPos pos;
+    final List<SqlNode> arguments = new ArrayList<SqlNode>();
+    String name = "btrim";
+    SqlNode text;
+}
+{
+    <POSTGRES_TRIM> { pos = getPos(); }
+    <LPAREN> [ <BOTH> | <LEADING> { name = "ltrim"; } | <TRAILING> { name = "rtrim"; } ]
+    (
+        <FROM> AddExpression(arguments, ExprContext.ACCEPT_SUB_QUERY)
+    |
+        AddExpression(arguments, ExprContext.ACCEPT_SUB_QUERY)
+        [
+            <FROM> text = WholeExpression() { arguments.add(0, text); }
+        |
+            <COMMA> AddExpression(arguments, ExprContext.ACCEPT_SUB_QUERY)
+        ]
+    )
+    <RPAREN> { return Operators.function(name, pos, arguments.toArray(SqlNode.EMPTY_ARRAY)); }
+}
+
 /** CURRENT_DATE and the other functions that take no parentheses. */
 SqlNode NiladicFunction() :
 {
@@ -97,6 +156,19 @@ void AtTimeZone(List<Object> list, ExprContext exprContext, Span s) :
         list.add(new SqlParserUtil.ToTreeListItem(Operators.AT_TIME_ZONE, getPos()));
     }
     <IDENTIFIER> <IDENTIFIER>
+    AddExpression2b(list, ExprContext.ACCEPT_SUB_QUERY)
+}
+
+/** IS [NOT] DISTINCT FROM. Calcite's own binds as tightly as a comparison. */
+void DistinctTest(List<Object> list, ExprContext exprContext, Span s) :
+{
+    SqlOperator operator = Operators.IS_DISTINCT_FROM;
+}
+{
+    <DISTINCT_TEST> [ <NOT> { operator = Operators.IS_NOT_DISTINCT_FROM; } ] <DISTINCT> <FROM> {
+        checkNonQueryExpression(exprContext);
+        list.add(new SqlParserUtil.ToTreeListItem(operator, getPos()));
+    }
     AddExpression2b(list, ExprContext.ACCEPT_SUB_QUERY)
 }
 

@@ -17,7 +17,6 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlSelectKeyword;
-import org.apache.calcite.sql.fun.SqlTrimFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Binds calls of scalar and aggregate functions. */
@@ -44,7 +43,7 @@ final class FunctionBinder {
             }
             return named(filtered, call.operand(1));
         }
-        return call.getKind() == SqlKind.TRIM ? trim(call) : named(call, null);
+        return named(call, null);
     }
 
     private Term named(SqlCall call, @Nullable SqlNode filter) {
@@ -90,17 +89,6 @@ final class FunctionBinder {
             }
         }
         return Term.of(result);
-    }
-
-    /** Calcite gives the side, the characters and then the text. */
-    private Term trim(SqlCall call) {
-        String name =
-                switch (call.<SqlLiteral>operand(0).getValueAs(SqlTrimFunction.Flag.class)) {
-                    case BOTH -> "btrim";
-                    case LEADING -> "ltrim";
-                    case TRAILING -> "rtrim";
-                };
-        return scalar(name, expressions.bindAll(List.of(call.operand(2), call.operand(1))), call);
     }
 
     private Term aggregate(String name, SqlCall call, boolean distinct, @Nullable SqlNode filter) {

@@ -7,7 +7,6 @@ import io.freshet.engine.expression.Functions;
 import io.freshet.engine.operator.SimpleStep;
 import io.freshet.engine.operator.Step;
 import io.freshet.engine.plan.Expression;
-import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
 import io.freshet.engine.type.Type;
@@ -15,9 +14,7 @@ import io.freshet.sql.dialect.Term;
 import io.freshet.sql.syntax.Errors;
 import io.freshet.sql.syntax.Limit;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlCall;
@@ -103,45 +100,7 @@ final class ValuesBinder {
                         && call.arguments().stream().allMatch(ValuesBinder::isDeterministic));
     }
 
-    /** A column that is not all constants gets a second one, which says for each row which expression to compute. */
-    private Rows assemble(Schema schema, List<List<Expression>> columns) {
-        List<List<Expression.Literal>> stored = new ArrayList<>();
-        List<Expression> results = new ArrayList<>();
-        for (List<Expression> column : columns) {
-            Type type = column.get(0).type();
-            Expression constants = new Expression.ColumnRef(stored.size(), type);
-            stored.add(Lists.transform(
-                    column,
-                    cell -> cell instanceof Expression.Literal literal ? literal : new Expression.Literal(null, type)));
-            Map<Expression, Expression.Literal> numbers = new LinkedHashMap<>();
-            column.stream()
-                    .filter(Expression.Call.class::isInstance)
-                    .forEach(cell -> numbers.putIfAbsent(
-                            cell, new Expression.Literal(Integer.toString(numbers.size()), Type.INTEGER)));
-            if (numbers.isEmpty()) {
-                results.add(constants);
-            } else {
-                results.add(choice(new Expression.ColumnRef(stored.size(), Type.INTEGER), numbers, constants));
-                stored.add(Lists.transform(
-                        column, cell -> numbers.getOrDefault(cell, new Expression.Literal(null, Type.INTEGER))));
-            }
-        }
-        List<List<Expression.Literal>> rows = IntStream.range(0, columns.get(0).size())
-                .mapToObj(row -> List.copyOf(Lists.transform(stored, column -> column.get(row))))
-                .toList();
-        PlanNode node = new PlanNode.Values(
-                rows, rows.get(0).stream().map(Expression::type).toList());
-        return new Rows(Steps.project(node, results), schema);
-    }
-
-    private static Expression choice(
-            Expression chosen, Map<Expression, Expression.Literal> numbers, Expression otherwise) {
-        List<Expression> arguments = new ArrayList<>();
-        numbers.forEach((value, number) -> {
-            arguments.add(Functions.call("=", List.of(chosen, number)));
-            arguments.add(value);
-        });
-        arguments.add(otherwise);
-        return Functions.call("case", arguments);
+    private static Rows assemble(Schema schema, List<List<Expression>> columns) {
+        return new Rows(ConstantRows.plan(columns), schema);
     }
 }

@@ -15,6 +15,7 @@ import io.freshet.sql.syntax.Limit;
 import io.freshet.sql.syntax.TypeNames;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.calcite.avatica.util.Casing;
 import org.apache.calcite.runtime.CalciteContextException;
@@ -23,10 +24,19 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.validate.SqlAbstractConformance;
+import org.apache.calcite.util.Static;
 
 /** A statement being read: word by word for its frame, and through the grammar for its queries, expressions and types. */
 final class Input {
     private static final int LONGEST_SHOWN = 60;
+    private static final String INNER_ORDER = "ORDER BY within an expression";
+
+    /** What PostgreSQL takes and Calcite calls a syntax error. */
+    private static final Map<String, String> FEATURES_BY_REASON = Map.of(
+            Static.RESOURCE.illegalOrderBy().str(),
+            INNER_ORDER,
+            Static.RESOURCE.illegalJoinExpression().str(),
+            "an alias for a join in parentheses");
 
     /** The optional parts of Calcite's grammar that PostgreSQL has. */
     private static final class Conformance extends SqlAbstractConformance {
@@ -211,12 +221,14 @@ final class Input {
         } catch (FreshetException e) {
             throw e;
         } catch (CalciteContextException e) {
-            throw Errors.at(
-                    e.getPosLine() > 0
-                            ? new SqlParserPos(e.getPosLine(), e.getPosColumn())
-                            : tokens.furthest().position(),
-                    ErrorCode.SYNTAX,
-                    "syntax error: " + Throwables.getRootCause(e).getMessage());
+            SqlParserPos position = e.getPosLine() > 0
+                    ? new SqlParserPos(e.getPosLine(), e.getPosColumn())
+                    : tokens.furthest().position();
+            String reason = Throwables.getRootCause(e).getMessage();
+            String feature = FEATURES_BY_REASON.get(reason);
+            throw feature != null
+                    ? Errors.unsupported(position, feature)
+                    : Errors.at(position, ErrorCode.SYNTAX, "syntax error: " + reason);
         } catch (StackOverflowError e) {
             throw Limit.NESTING.refusal(tokens.furthest().position());
         } catch (ParseException | RuntimeException | AssertionError e) {
@@ -228,6 +240,9 @@ final class Input {
             if (tokens.beforeFurthest().kind == GrammarConstants.IDENTIFIER
                     && tokens.furthest().kind == GrammarConstants.TO) {
                 throw syntaxError(tokens.furthest(), "; an interval takes one field, or units within its string");
+            }
+            if (tokens.furthest().kind == GrammarConstants.ORDER && tokens.inCall()) {
+                throw Errors.unsupported(tokens.furthest().position(), INNER_ORDER);
             }
             throw unexpected();
         }

@@ -121,6 +121,9 @@ final class Keywords {
         if (isLabel(word, near)) {
             return GrammarConstants.IDENTIFIER;
         }
+        if (word.equals("is") && (precedes(near, "distinct") || precedes(near, "not", "distinct"))) {
+            return GrammarConstants.DISTINCT_TEST;
+        }
         if (RESERVED.contains(word) || (near.inWindow() && FRAME_WORDS.contains(word)) || isKeywordHere(word, near)) {
             return requireNonNull(CALCITE_KINDS.get(word), word);
         }
@@ -128,6 +131,9 @@ final class Keywords {
         return switch (word) {
             case "cast" -> called ? GrammarConstants.POSTGRES_CAST : GrammarConstants.IDENTIFIER;
             case "extract" -> called ? GrammarConstants.POSTGRES_EXTRACT : GrammarConstants.IDENTIFIER;
+            case "position" -> called ? GrammarConstants.POSTGRES_POSITION : GrammarConstants.IDENTIFIER;
+            case "substring" -> called ? GrammarConstants.POSTGRES_SUBSTRING : GrammarConstants.IDENTIFIER;
+            case "trim" -> called ? GrammarConstants.POSTGRES_TRIM : GrammarConstants.IDENTIFIER;
             case "isnull", "notnull" -> called ? GrammarConstants.IDENTIFIER : GrammarConstants.NULL_TEST;
             case "current_date", "current_time", "current_timestamp", "localtime", "localtimestamp" ->
                 called ? GrammarConstants.IDENTIFIER : GrammarConstants.NILADIC_FUNCTION;
@@ -157,16 +163,7 @@ final class Keywords {
         boolean called = near.at(1).kind == GrammarConstants.LPAREN;
         return switch (word) {
             case "left", "right" -> !called;
-            case "values",
-                    "exists",
-                    "rollup",
-                    "cube",
-                    "position",
-                    "substring",
-                    "trim",
-                    "overlay",
-                    "array_agg",
-                    "string_agg" -> called;
+            case "values", "exists", "rollup", "cube", "overlay" -> called;
             case "by" ->
                 before == GrammarConstants.GROUP
                         || before == GrammarConstants.ORDER

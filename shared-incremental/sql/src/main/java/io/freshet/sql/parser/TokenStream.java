@@ -18,6 +18,7 @@ final class TokenStream extends GrammarTokenManager {
     /** What has been seen within one pair of parentheses or brackets, or between CASE and END. */
     private static final class Level {
         final boolean isWindow;
+        boolean isCall;
         boolean inSelectList;
         boolean inWindowClause;
         int operators;
@@ -67,6 +68,11 @@ final class TokenStream extends GrammarTokenManager {
         return secondLast;
     }
 
+    /** Whether the furthest token is directly among the arguments of a function. */
+    boolean inCall() {
+        return level.isCall;
+    }
+
     @Override
     public Token getNextToken() {
         if (ready.isEmpty()) {
@@ -94,10 +100,12 @@ final class TokenStream extends GrammarTokenManager {
             case LPAREN, LBRACKET, CASE -> {
                 enclosing.push(level);
                 level = new Level(last.kind == OVER || (last.kind == AS && level.inWindowClause));
+                level.isCall = last.kind == IDENTIFIER && token.kind == LPAREN;
                 check(Limit.NESTING, enclosing.size(), token);
             }
             case RPAREN, RBRACKET, END -> level = enclosing.isEmpty() ? level : enclosing.pop();
             case SELECT -> {
+                level.isCall = false;
                 level.inSelectList = true;
                 level.operators = 0;
             }
@@ -132,6 +140,7 @@ final class TokenStream extends GrammarTokenManager {
                     OTHER_OPERATOR,
                     AT_TIME_ZONE,
                     NULL_TEST,
+                    DISTINCT_TEST,
                     DOT -> check(Limit.OPERATORS, ++level.operators, token);
             case ASOF -> throw Errors.unsupported(token.position(), "ASOF JOIN");
             default -> {}

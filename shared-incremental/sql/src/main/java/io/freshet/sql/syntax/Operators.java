@@ -20,6 +20,9 @@ public final class Operators {
     /** Every spelling of a cast: a value, then a type for {@link TypeNames}. */
     public static final SqlOperator CAST = binary("::", 94);
 
+    public static final SqlOperator IS_DISTINCT_FROM = test(SqlKind.IS_DISTINCT_FROM);
+    public static final SqlOperator IS_NOT_DISTINCT_FROM = test(SqlKind.IS_NOT_DISTINCT_FROM);
+
     /** A value, then a zone. */
     public static final SqlOperator AT_TIME_ZONE = binary("AT TIME ZONE", 76);
 
@@ -48,6 +51,11 @@ public final class Operators {
                         null,
                         SqlFunctionCategory.USER_DEFINED_FUNCTION)
                 .createCall(position, arguments);
+    }
+
+    /** An operator that binds as IS NULL does. */
+    private static SqlOperator test(SqlKind kind) {
+        return new SqlBinaryOperator(kind.name().replace('_', ' '), kind, 28, true, null, null, null);
     }
 
     private static SqlOperator binary(String name, int precedence) {
