@@ -171,7 +171,7 @@ class StatementParserTest {
             CREATE TABLE t (a INT) APPEND ONLY                | 24: APPEND ONLY is not supported
             CREATE SOURCE s (a DATE, WATERMARK FOR a AS a)    | 26: WATERMARK is not supported
             CREATE VIEW v AS SELECT 1                         | 8: CREATE VIEW is not supported
-            ALTER SINK k PAUSE                                | 1: ALTER, other than of
+            ALTER SINK k PAUSE                                | 1: ALTER is not supported
             SELECT DISTINCT ON (a) a FROM t                   | 8: DISTINCT ON is not supported
             SELECT * FROM a ASOF JOIN b ON x = y              | 17: ASOF JOIN is not supported
             SELECT * FROM t EMIT ON WINDOW CLOSE              | 17: EMIT ON WINDOW CLOSE is not supported
