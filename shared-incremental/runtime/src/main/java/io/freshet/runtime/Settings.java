@@ -37,6 +37,11 @@ public record Settings(
 
     /** The settings in the home's {@code freshet.properties}, or the defaults if there is no such file. */
     public static Settings load(Path home) {
+        return of(home, read(home));
+    }
+
+    /** The names and values in that file, for a host that adds its own. */
+    public static Map<String, String> read(Path home) {
         Path file = home.resolve(FILE);
         Properties properties = new Properties();
         if (Files.exists(file)) {
@@ -50,7 +55,7 @@ public record Settings(
                         e);
             }
         }
-        return of(home, Maps.transformValues(Maps.fromProperties(properties), String::strip));
+        return Maps.transformValues(Maps.fromProperties(properties), String::strip);
     }
 
     /** Settings by the names that {@code freshet.properties} uses. */

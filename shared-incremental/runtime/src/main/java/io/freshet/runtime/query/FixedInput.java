@@ -8,8 +8,10 @@ import io.freshet.engine.source.SplitReader;
 import io.freshet.engine.type.Schema;
 import io.freshet.iceberg.read.TableImage;
 import io.freshet.iceberg.read.TableSource;
+import io.freshet.runtime.definition.Definition;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.iceberg.Table;
 
@@ -22,6 +24,20 @@ import org.apache.iceberg.Table;
 public record FixedInput(Function<List<Integer>, SplitReader.Factory> readers, List<Split> splits, List<Delta> memory) {
     public static FixedInput of(List<Delta> rows) {
         return new FixedInput(columns -> () -> (splits, errors) -> DeltaStream.empty(), List.of(), rows);
+    }
+
+    /** The first position from {@code start} on that the source still holds. */
+    public static String availableFrom(Source source, String start) {
+        return source.next(source.oldest(), start, Long.MAX_VALUE).end();
+    }
+
+    /** All that a source still holds. Its readers need the source to stay open. */
+    public static FixedInput of(Source source, Definition.SourceDefinition definition, Consumer<String> notices) {
+        String from = availableFrom(source, definition.start());
+        if (source.backlog(definition.start(), from) > 0) {
+            notices.accept("the oldest messages of " + definition.title() + " have expired, and are not in the result");
+        }
+        return of(source, from, source.end());
     }
 
     /** All that a source holds between two positions. */

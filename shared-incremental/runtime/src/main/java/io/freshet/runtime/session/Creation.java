@@ -13,6 +13,7 @@ import io.freshet.runtime.Result;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.TablePlace;
 import io.freshet.runtime.deployment.Connectors;
+import io.freshet.runtime.query.FixedInput;
 import io.freshet.sql.statement.ObjectKind;
 import io.freshet.sql.statement.RowFormat;
 import io.freshet.sql.statement.Statement;
@@ -52,11 +53,6 @@ final class Creation {
         return options.number(FORMAT_VERSION, 2, 3).orElse(2L).intValue();
     }
 
-    /** The first position from {@code start} on that the source still holds. */
-    static String availableFrom(Source source, String start) {
-        return source.next(source.oldest(), start, Long.MAX_VALUE).end();
-    }
-
     /** Where a new view or sink begins in each of its sources. It also checks that the plan reads no system table. */
     static Map<String, String> starts(Call call, Plan plan, boolean skipExpired) {
         Map<String, String> starts = new HashMap<>();
@@ -69,7 +65,7 @@ final class Creation {
                 starts.put(definition.id(), definition.start());
                 if (skipExpired) {
                     try (Source source = Connectors.open(definition.spec())) {
-                        starts.put(definition.id(), availableFrom(source, definition.start()));
+                        starts.put(definition.id(), FixedInput.availableFrom(source, definition.start()));
                     }
                 }
             }

@@ -91,11 +91,7 @@ final class Queries {
         if (definition instanceof Definition.SourceDefinition external) {
             Source source = Connectors.open(external.spec());
             opened.add(source);
-            String from = Creation.availableFrom(source, external.start());
-            if (source.backlog(external.start(), from) > 0) {
-                call.notice("the oldest messages of " + external.title() + " have expired, and are not in the result");
-            }
-            return FixedInput.of(source, from, source.end());
+            return FixedInput.of(source, external, call::notice);
         }
         Table table = call.deployment().tables().load((Definition.Located) definition);
         Schema columns = ((Definition.Relation) definition).columns();
