@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Has the contenders drain one backlog in turn, and checks every table that they commit. */
 record Comparison(List<Contender> contenders, int warmUps, int runs) {
@@ -60,14 +61,16 @@ record Comparison(List<Contender> contenders, int warmUps, int runs) {
                     Path folder = scratch.resolve(worker.name() + round);
                     Worker.Run run = worker.run(workload, broker.address(), folder);
                     check(worker.name(), Fingerprint.ofTable(run.metadataLocation()), expected);
+                    double megabytes = parquetMegabytes(folder);
                     delete(folder);
                     System.err.printf(
                             Locale.ROOT,
-                            "%-8s %-8s %7.2f s, %6.1f CPU s, result correct%n",
+                            "%-8s %-8s %7.2f s, %6.1f CPU s, %5.1f MB of Parquet, result correct%n",
                             round < 0 ? "warm-up" : "run " + (round + 1),
                             worker.name(),
                             run.seconds(),
-                            run.cpuSeconds());
+                            run.cpuSeconds(),
+                            megabytes);
                     if (round >= 0) {
                         timed.put(worker, run);
                     }
@@ -84,6 +87,15 @@ record Comparison(List<Contender> contenders, int warmUps, int runs) {
     private static void check(String name, Fingerprint actual, Fingerprint expected) throws IOException {
         if (!actual.equals(expected)) {
             throw new IOException("%s committed a wrong result: %s, but expected %s".formatted(name, actual, expected));
+        }
+    }
+
+    private static double parquetMegabytes(Path folder) throws IOException {
+        try (Stream<Path> files = Files.walk(folder)) {
+            return files.filter(file -> file.toString().endsWith(".parquet"))
+                            .mapToLong(file -> file.toFile().length())
+                            .sum()
+                    / (double) (1 << 20);
         }
     }
 
