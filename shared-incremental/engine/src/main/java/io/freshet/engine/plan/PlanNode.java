@@ -1,6 +1,7 @@
 package io.freshet.engine.plan;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Type;
 import java.io.Serializable;
 import java.util.List;
@@ -21,6 +22,64 @@ public sealed interface PlanNode extends Serializable {
 
         /** The columns that an input is partitioned by. With none, one partition gets all of it. */
         List<Integer> partitionKey(int input);
+    }
+
+    /** Any further operator. Its result has the columns of the operands that are passed on, and then those that it adds. */
+    record Operation(int id, List<Operand> operands, OperatorSpec spec) implements Stateful {
+        public Operation(OperatorSpec spec, Operand... operands) {
+            this(0, List.of(operands), spec);
+        }
+
+        @Override
+        public List<PlanNode> inputs() {
+            return operands.stream().map(Operand::input).toList();
+        }
+
+        @Override
+        public List<Type> types() {
+            return Stream.concat(
+                            operands.stream()
+                                    .filter(Operand::passed)
+                                    .flatMap(operand -> operand.input().types().stream()),
+                            spec.addedColumns().stream().map(Field::type))
+                    .toList();
+        }
+
+        @Override
+        public List<Integer> partitionKey(int input) {
+            return operands.get(input).key();
+        }
+
+        public Operand operand(int index) {
+            return operands.get(index);
+        }
+    }
+
+    /**
+     * One input of an {@link Operation}.
+     *
+     * @param key the columns that it is partitioned by
+     * @param arguments the other columns that the operator looks at, in an order that its spec defines
+     * @param passed whether its columns are in the result
+     * @param appendOnly set by the optimizer
+     */
+    record Operand(PlanNode input, List<Integer> key, List<Integer> arguments, boolean passed, boolean appendOnly)
+            implements Serializable {
+        public Operand(PlanNode input, List<Integer> key, List<Integer> arguments, boolean passed) {
+            this(input, key, arguments, passed, false);
+        }
+
+        public Operand over(PlanNode newInput) {
+            return new Operand(newInput, key, arguments, passed, appendOnly);
+        }
+
+        public List<Type> keyTypes() {
+            return key.stream().map(input.types()::get).toList();
+        }
+
+        public List<Type> argumentTypes() {
+            return arguments.stream().map(input.types()::get).toList();
+        }
     }
 
     /** Some columns of a source, table or view, which is named by its permanent id. */

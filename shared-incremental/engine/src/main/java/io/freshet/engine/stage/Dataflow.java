@@ -110,7 +110,10 @@ public final class Dataflow {
             if (node instanceof PlanNode.Stateful stateful) {
                 id = owner + "/" + stateful.id();
                 for (int input = 0; input < inputs.size(); input++) {
-                    Channel channel = new Channel(id, input, inputs.get(input).types(), stateful.partitionKey(input));
+                    boolean local = node instanceof PlanNode.Operation operation
+                            && operation.spec().isLocal();
+                    Channel channel = new Channel(
+                            id, input, inputs.get(input).types(), local ? null : stateful.partitionKey(input));
                     cut(inputs.get(input), List.of(), channel);
                 }
             } else {

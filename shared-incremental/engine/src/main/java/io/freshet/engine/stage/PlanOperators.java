@@ -30,6 +30,9 @@ record PlanOperators(PlanNode node, String timeZone) implements OperatorFactory 
         if (node instanceof PlanNode.Aggregate aggregate) {
             return Aggregations.operator(aggregate, context);
         }
+        if (node instanceof PlanNode.Operation operation) {
+            return operation.spec().create(operation, context, zone);
+        }
         if (node instanceof PlanNode.KeyCheck check) {
             return new KeyCheck(check, context, zone);
         }

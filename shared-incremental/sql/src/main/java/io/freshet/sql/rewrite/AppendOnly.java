@@ -7,6 +7,7 @@ import io.freshet.engine.plan.PlanNode.History;
 import io.freshet.engine.plan.PlanNode.Join;
 import io.freshet.engine.plan.PlanNode.JoinSide;
 import io.freshet.engine.plan.PlanNode.LatestByKey;
+import io.freshet.engine.plan.PlanNode.Operation;
 import io.freshet.engine.plan.PlanNode.Scan;
 import io.freshet.sql.Relations;
 
@@ -25,6 +26,9 @@ final class AppendOnly {
         }
         if (node instanceof Aggregate aggregate) {
             return Aggregations.isAppendOnly(aggregate);
+        }
+        if (node instanceof Operation operation) {
+            return operation.spec().isAppendOnly(operation);
         }
         if (node instanceof LatestByKey) {
             return false;

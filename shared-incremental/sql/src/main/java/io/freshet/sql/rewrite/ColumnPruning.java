@@ -10,6 +10,8 @@ import io.freshet.engine.plan.PlanNode.Filter;
 import io.freshet.engine.plan.PlanNode.Join;
 import io.freshet.engine.plan.PlanNode.JoinSide;
 import io.freshet.engine.plan.PlanNode.KeyCheck;
+import io.freshet.engine.plan.PlanNode.Operand;
+import io.freshet.engine.plan.PlanNode.Operation;
 import io.freshet.engine.plan.PlanNode.Project;
 import io.freshet.engine.plan.PlanNode.Scan;
 import io.freshet.engine.plan.PlanNode.Union;
@@ -58,6 +60,9 @@ final class ColumnPruning {
                     read,
                     wanted);
         }
+        if (node instanceof Operation operation) {
+            return pruneOperation(operation, wanted);
+        }
         if (node instanceof Join join) {
             return pruneJoin(join, wanted);
         }
@@ -85,6 +90,28 @@ final class ColumnPruning {
                     prune(side.input(), own), places(side.key(), own), side.optional(), side.appendOnly()));
         }
         return new Join(join.id(), sides, condition == null ? null : renumber(condition, read), places(outputs, read));
+    }
+
+    private static PlanNode pruneOperation(Operation operation, BitSet wanted) {
+        List<Operand> operands = new ArrayList<>();
+        BitSet present = new BitSet();
+        int offset = 0;
+        for (Operand operand : operation.operands()) {
+            int width = operand.passed() ? operand.input().types().size() : 0;
+            BitSet read = wanted.get(offset, offset + width);
+            operand.key().forEach(read::set);
+            operand.arguments().forEach(read::set);
+            operands.add(new Operand(
+                    prune(operand.input(), read),
+                    places(operand.key(), read),
+                    places(operand.arguments(), read),
+                    operand.passed()));
+            for (int column = 0; column < width; column++) {
+                present.set(offset++, read.get(column));
+            }
+        }
+        present.set(offset, operation.types().size());
+        return narrow(new Operation(operation.id(), operands, operation.spec()), present, wanted);
     }
 
     private static PlanNode pruneAggregate(Aggregate aggregate, BitSet wanted) {

@@ -7,11 +7,14 @@ import io.freshet.engine.plan.PlanNode.Aggregate;
 import io.freshet.engine.plan.PlanNode.Filter;
 import io.freshet.engine.plan.PlanNode.Join;
 import io.freshet.engine.plan.PlanNode.JoinSide;
+import io.freshet.engine.plan.PlanNode.Operand;
+import io.freshet.engine.plan.PlanNode.Operation;
 import io.freshet.engine.plan.PlanNode.Project;
 import io.freshet.engine.plan.PlanNode.Union;
 import io.freshet.engine.type.Type;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -59,6 +62,10 @@ final class FilterPushdown {
             Parting parting = Parting.of(conjuncts, conjunct -> dropsWholeGroups(conjunct, keyTypes));
             return through(node, parting, conjunct -> Expressions.renumber(conjunct, aggregate.key()::get));
         }
+        if (node instanceof Operation operation && operation.operands().size() == 1) {
+            return through(
+                    node, Parting.of(conjuncts, conjunct -> passes(conjunct, operation)), UnaryOperator.identity());
+        }
         if (node instanceof Join join) {
             return intoJoin(join, conjuncts);
         }
@@ -70,6 +77,19 @@ final class FilterPushdown {
                 .flatMap(conjunct -> Expressions.conjuncts(overInput.apply(conjunct)).stream())
                 .toList();
         return Nodes.filter(Nodes.mapInputs(node, input -> push(input, below)), parting.staying);
+    }
+
+    private static boolean passes(Expression conjunct, Operation operation) {
+        Operand operand = operation.operand(0);
+        List<Type> types = operand.input().types();
+        IntPredicate unchanged = column -> operation.spec().isLocal()
+                ? column < types.size()
+                : operation.spec().isByKey()
+                        && operand.key().contains(column)
+                        && !Aggregations.hasManyForms(types.get(column));
+        return operand.passed()
+                && Safety.isSafe(conjunct)
+                && Expressions.columns(conjunct).stream().allMatch(unchanged);
     }
 
     /** With no key there is a row even for no input; and a condition could tell 0 from -0, which are one group. */

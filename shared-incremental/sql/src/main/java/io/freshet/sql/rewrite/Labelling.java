@@ -5,6 +5,8 @@ import io.freshet.engine.plan.PlanNode.Aggregate;
 import io.freshet.engine.plan.PlanNode.Join;
 import io.freshet.engine.plan.PlanNode.JoinSide;
 import io.freshet.engine.plan.PlanNode.KeyCheck;
+import io.freshet.engine.plan.PlanNode.Operand;
+import io.freshet.engine.plan.PlanNode.Operation;
 import io.freshet.sql.Relations;
 import java.util.List;
 
@@ -35,6 +37,17 @@ final class Labelling {
         if (node instanceof Aggregate group) {
             return new Aggregate(
                     ++lastId, group.input(), group.key(), group.calls(), AppendOnly.holds(group.input(), relations));
+        }
+        if (node instanceof Operation operation) {
+            List<Operand> operands = operation.operands().stream()
+                    .map(operand -> new Operand(
+                            operand.input(),
+                            operand.key(),
+                            operand.arguments(),
+                            operand.passed(),
+                            AppendOnly.holds(operand.input(), relations)))
+                    .toList();
+            return new Operation(++lastId, operands, operation.spec());
         }
         if (node instanceof KeyCheck check) {
             return new KeyCheck(++lastId, check.input(), check.key(), check.tableName());

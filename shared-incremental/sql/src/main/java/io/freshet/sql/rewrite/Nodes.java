@@ -11,6 +11,7 @@ import io.freshet.engine.plan.PlanNode.Join;
 import io.freshet.engine.plan.PlanNode.JoinSide;
 import io.freshet.engine.plan.PlanNode.KeyCheck;
 import io.freshet.engine.plan.PlanNode.LatestByKey;
+import io.freshet.engine.plan.PlanNode.Operation;
 import io.freshet.engine.plan.PlanNode.Project;
 import io.freshet.engine.plan.PlanNode.Union;
 import io.freshet.engine.type.Type;
@@ -49,6 +50,14 @@ final class Nodes {
         if (node instanceof Aggregate group) {
             return new Aggregate(
                     group.id(), rewrite.apply(group.input()), group.key(), group.calls(), group.appendOnlyInput());
+        }
+        if (node instanceof Operation operation) {
+            return new Operation(
+                    operation.id(),
+                    operation.operands().stream()
+                            .map(operand -> operand.over(rewrite.apply(operand.input())))
+                            .toList(),
+                    operation.spec());
         }
         if (node instanceof KeyCheck check) {
             return new KeyCheck(check.id(), rewrite.apply(check.input()), check.key(), check.tableName());

@@ -10,10 +10,12 @@ import io.freshet.engine.plan.PlanNode.History;
 import io.freshet.engine.plan.PlanNode.Join;
 import io.freshet.engine.plan.PlanNode.KeyCheck;
 import io.freshet.engine.plan.PlanNode.LatestByKey;
+import io.freshet.engine.plan.PlanNode.Operation;
 import io.freshet.engine.plan.PlanNode.Project;
 import io.freshet.engine.plan.PlanNode.Scan;
 import io.freshet.engine.plan.PlanNode.Stateful;
 import io.freshet.engine.plan.PlanNode.Values;
+import io.freshet.engine.type.Field;
 import io.freshet.sql.RelationInfo;
 import io.freshet.sql.Relations;
 import java.util.ArrayList;
@@ -56,9 +58,10 @@ public final class PlanPrinter {
         List<Printed> inputs = node.inputs().stream().map(this::print).toList();
         List<String> below =
                 inputs.stream().flatMap(input -> input.columns.stream()).toList();
-        List<String> columns = columns(node, below);
+        List<String> columns = node instanceof Operation operation ? columns(operation, inputs) : columns(node, below);
         List<String> lines = new ArrayList<>();
-        lines.add("-> " + title(node, below, columns));
+        lines.add(
+                "-> " + (node instanceof Operation operation ? title(operation, inputs) : title(node, below, columns)));
         if (node instanceof Stateful stateful) {
             lines.add("     stage " + stateful.id() + ", " + partitioning(stateful, inputs) + ", "
                     + changes(AppendOnly.holds(node, relations)));
@@ -80,6 +83,26 @@ public final class PlanPrinter {
                 List.of("-> Scan " + relation.schema() + "." + name + " " + list(columns) + ", "
                         + changes(relation.appendOnly())),
                 columns.stream().map(column -> name + "." + column).toList());
+    }
+
+    private static List<String> columns(Operation operation, List<Printed> inputs) {
+        return Stream.concat(
+                        IntStream.range(0, inputs.size())
+                                .filter(input -> operation.operand(input).passed())
+                                .boxed()
+                                .flatMap(input -> inputs.get(input).columns.stream()),
+                        operation.spec().addedColumns().stream().map(Field::name))
+                .toList();
+    }
+
+    private static String title(Operation operation, List<Printed> inputs) {
+        return operation
+                .spec()
+                .title(IntStream.range(0, inputs.size())
+                        .mapToObj(input -> operation.operand(input).arguments().stream()
+                                .map(inputs.get(input).columns::get)
+                                .toList())
+                        .toList());
     }
 
     private static List<String> columns(PlanNode node, List<String> below) {
@@ -168,6 +191,9 @@ public final class PlanPrinter {
     }
 
     private static String partitioning(Stateful node, List<Printed> inputs) {
+        if (node instanceof Operation operation && operation.spec().isLocal()) {
+            return "no exchange";
+        }
         if (node.partitionKey(0).isEmpty()) {
             return "one partition";
         }

@@ -5,6 +5,7 @@ import io.freshet.engine.plan.PlanNode.Aggregate;
 import io.freshet.engine.plan.PlanNode.Join;
 import io.freshet.engine.plan.PlanNode.KeyCheck;
 import io.freshet.engine.plan.PlanNode.LatestByKey;
+import io.freshet.engine.plan.PlanNode.Operation;
 import io.freshet.engine.plan.PlanNode.Stateful;
 
 /** Says what a stateful operator keeps, and whether that can grow without bound. */
@@ -21,6 +22,9 @@ final class StateText {
                 return "unbounded, " + groups + " and its distinct values";
             }
             return (aggregate.key().isEmpty() ? "bounded, " : "unbounded, ") + groups;
+        }
+        if (node instanceof Operation operation) {
+            return operation.spec().state(operation);
         }
         if (node instanceof KeyCheck) {
             return "unbounded, one entry for each key";

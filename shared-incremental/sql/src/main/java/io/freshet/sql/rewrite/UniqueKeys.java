@@ -7,6 +7,7 @@ import io.freshet.engine.plan.PlanNode.Filter;
 import io.freshet.engine.plan.PlanNode.Join;
 import io.freshet.engine.plan.PlanNode.KeyCheck;
 import io.freshet.engine.plan.PlanNode.LatestByKey;
+import io.freshet.engine.plan.PlanNode.Operation;
 import io.freshet.engine.plan.PlanNode.Project;
 import io.freshet.engine.plan.PlanNode.Scan;
 import io.freshet.engine.plan.PlanNode.Values;
@@ -70,6 +71,14 @@ final class UniqueKeys {
             BitSet below = new BitSet();
             knownKey.stream().forEach(column -> below.set(aggregate.key().get(column)));
             return aggregate.key().stream().allMatch(below::get) || isUnique(aggregate.input(), below);
+        }
+        if (node instanceof Operation operation) {
+            return operation
+                    .spec()
+                    .isUnique(
+                            operation,
+                            known,
+                            (input, columns) -> isUnique(operation.inputs().get(input), columns));
         }
         if (node instanceof KeyCheck check) {
             return check.key().stream().allMatch(known::get);
