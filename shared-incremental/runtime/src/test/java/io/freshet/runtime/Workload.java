@@ -28,7 +28,7 @@ final class Workload {
         file = Files.createFile(world.home.resolve("events.jsonl"));
         for (String table : List.of("keyed (id INT PRIMARY KEY, " + COLUMNS + ")", "bag (" + COLUMNS + ")")) {
             oracle.run("CREATE TABLE " + table);
-            node.execute("CREATE TABLE " + table + version());
+            node.execute("CREATE TABLE " + table + layout());
         }
         oracle.run("CREATE TABLE events (n INT, " + COLUMNS + ")");
         node.execute("CREATE SOURCE events (n INT, %s) WITH (connector = 'file', path = '%s') FORMAT PLAIN ENCODE JSON"
@@ -39,8 +39,11 @@ final class Workload {
         return views;
     }
 
-    private String version() {
-        return " WITH (format_version = '" + (2 + random.nextInt(2)) + "')";
+    private String layout() {
+        List<String> shapes =
+                List.of("", "", ", partitioning = 's'", ", partitioning = 'bucket(k, 2)', sorted_by = 'd DESC, s'");
+        return " WITH (format_version = '" + (2 + random.nextInt(2)) + "'" + shapes.get(random.nextInt(shapes.size()))
+                + ")";
     }
 
     /** Defines a random view in the oracle, and gives the statement that defines it in Freshet. */
@@ -53,7 +56,7 @@ final class Workload {
             relations.add(name);
         }
         views.add(name);
-        return "CREATE MATERIALIZED VIEW IF NOT EXISTS " + name + version() + " AS " + query;
+        return "CREATE MATERIALIZED VIEW IF NOT EXISTS " + name + layout() + " AS " + query;
     }
 
     /** Makes one change, and says whether it was to the source, which views see only after a while. */

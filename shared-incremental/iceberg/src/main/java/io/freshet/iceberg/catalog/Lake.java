@@ -6,6 +6,7 @@ import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.type.Schema;
 import io.freshet.iceberg.schema.IcebergTypes;
+import io.freshet.iceberg.schema.TableLayout;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,9 +16,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.HasTableOperations;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.Catalog;
@@ -103,8 +104,18 @@ public final class Lake implements AutoCloseable {
         }
     }
 
+    /** Creates a table that is neither partitioned nor sorted. */
+    public Table create(
+            TableIdentifier identifier,
+            Schema schema,
+            @Nullable List<Integer> key,
+            int formatVersion,
+            Map<String, String> properties) {
+        return create(identifier, schema, key, TableLayout.plain(formatVersion), properties);
+    }
+
     /**
-     * Creates an unpartitioned table, and its namespace if that is missing.
+     * Creates a table, and its namespace if that is missing.
      *
      * @param key as for {@link IcebergTypes#toIceberg}
      * @throws FreshetException with {@link ErrorCode#ALREADY_EXISTS} if the name is taken
@@ -113,15 +124,15 @@ public final class Lake implements AutoCloseable {
             TableIdentifier identifier,
             Schema schema,
             @Nullable List<Integer> key,
-            int formatVersion,
+            TableLayout layout,
             Map<String, String> properties) {
         org.apache.iceberg.Schema columns = IcebergTypes.toIceberg(schema, key);
         Map<String, String> all = new HashMap<>(DEFAULT_PROPERTIES);
         all.putAll(properties);
-        all.put(TableProperties.FORMAT_VERSION, Integer.toString(formatVersion));
+        all.put(TableProperties.FORMAT_VERSION, Integer.toString(layout.formatVersion()));
         try {
             createNamespace(identifier.namespace());
-            return guard(createInFreshFolder(identifier, columns, all), identifier);
+            return guard(createInFreshFolder(identifier, columns, layout, all), identifier);
         } catch (AlreadyExistsException e) {
             throw new FreshetException(
                     ErrorCode.ALREADY_EXISTS, "table \"" + identifier + "\" already exists in " + spec, e);
@@ -209,18 +220,26 @@ public final class Lake implements AutoCloseable {
     }
 
     private Table createInFreshFolder(
-            TableIdentifier identifier, org.apache.iceberg.Schema columns, Map<String, String> properties) {
+            TableIdentifier identifier,
+            org.apache.iceberg.Schema columns,
+            TableLayout layout,
+            Map<String, String> properties) {
+        Supplier<Catalog.TableBuilder> builder = () -> catalog.buildTable(identifier, columns)
+                .withPartitionSpec(layout.partitioning())
+                .withSortOrder(layout.sortOrder())
+                .withProperties(properties);
         try {
             String folder = freshFolder(identifier, columns);
             if (folder != null) {
-                Map<String, String> marked = new HashMap<>(properties);
-                marked.put(OWN_FOLDER, folder);
-                return catalog.createTable(identifier, columns, PartitionSpec.unpartitioned(), folder, marked);
+                return builder.get()
+                        .withLocation(folder)
+                        .withProperty(OWN_FOLDER, folder)
+                        .create();
             }
         } catch (BadRequestException | ForbiddenException | UnsupportedOperationException e) {
             LOG.debug("The catalog picks the location of {} itself", identifier, e);
         }
-        return catalog.createTable(identifier, columns, PartitionSpec.unpartitioned(), null, properties);
+        return builder.get().create();
     }
 
     /** A folder that no earlier table of this name had; or null, to take the catalog's own choice. */

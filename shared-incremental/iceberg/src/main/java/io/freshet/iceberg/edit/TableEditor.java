@@ -15,12 +15,12 @@ import io.freshet.iceberg.read.Deletion;
 import io.freshet.iceberg.read.ImageFiles;
 import io.freshet.iceberg.read.LiveFile;
 import io.freshet.iceberg.read.TableImage;
-import io.freshet.iceberg.write.DataFileWriter;
+import io.freshet.iceberg.write.Arrangement;
 import io.freshet.iceberg.write.DeleteFileWriter;
+import io.freshet.iceberg.write.RollingWriter;
 import io.freshet.iceberg.write.WriteTarget;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -97,19 +97,15 @@ public final class TableEditor {
 
     private void writeRows() {
         WriteTarget target = WriteTarget.of(table);
-        Iterator<Delta> remaining = edit.additions().iterator();
-        while (remaining.hasNext()) {
-            DataFileWriter writer = new DataFileWriter(
-                    target, edit.schema(), target.newDataLocation(id + "-" + dataFiles.size() + ".parquet"));
-            try {
-                while (remaining.hasNext() && writer.bytes() < FILE_BYTES) {
-                    Delta rows = remaining.next();
-                    writer.write(rows.columns(), rows.size());
-                }
-                dataFiles.add(writer.finish().toDataFile(table));
-            } finally {
-                writer.abort();
-            }
+        RollingWriter files =
+                new RollingWriter(target, edit.schema(), FILE_BYTES, number -> id + "-" + number + ".parquet");
+        try (files;
+                Arrangement rows = Arrangement.of(target, edit.schema(), Arrangement.Room.temporary(), files::write)) {
+            edit.additions().forEach(rows::add);
+            rows.drain();
+            files.finishFile();
+        } finally {
+            files.files().forEach(file -> dataFiles.add(file.toDataFile(table)));
         }
     }
 
@@ -173,7 +169,7 @@ public final class TableEditor {
                     .filter(ContentFileUtil::isFileScoped)
                     .forEach(commit::removeDeletes);
         }
-        deleteFiles.addAll(DeleteFileWriter.delete(table, commit, targets.positions()));
+        deleteFiles.addAll(DeleteFileWriter.delete(table, commit, List.of(), targets.positions()));
         boolean earlierDoubt = inDoubt;
         inDoubt = true;
         try {

@@ -9,6 +9,8 @@ import io.freshet.iceberg.read.LocatedRows;
 import io.freshet.iceberg.read.Positions;
 import io.freshet.iceberg.read.TableImage;
 import io.freshet.iceberg.schema.IcebergTypes;
+import io.freshet.iceberg.write.Arrangement;
+import io.freshet.iceberg.write.WriteTarget;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -55,6 +57,14 @@ final class Inspector {
             throw spec.changedOutside("a column was replaced by another of the same name");
         }
         return metadata;
+    }
+
+    /** How new files are to be written, as of the last look. A partitioning that cannot be computed is refused. */
+    WriteTarget target() {
+        WriteTarget target =
+                WriteTarget.of(pinned(PinnedOperations.operationsOf(table).current()));
+        Arrangement.check(target, spec.schema());
+        return target;
     }
 
     /** The base of a new pipeline, as if the table had no rows. */
@@ -122,9 +132,7 @@ final class Inspector {
                     "Table \"%s\" is written by deployment \"%s\", not \"%s\". To hand it over, stop that writer and remove the table property %s."
                             .formatted(spec.name(), deployment, spec.deployment(), Stamp.DEPLOYMENT));
         }
-        if (metadata.spec().isPartitioned()) {
-            throw notSupported("it is partitioned");
-        }
+
         if (metadata.formatVersion() < 2) {
             throw notSupported("it has format version 1; upgrade it to 2 or 3");
         }

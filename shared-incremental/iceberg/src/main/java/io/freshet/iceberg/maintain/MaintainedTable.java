@@ -62,6 +62,10 @@ public final class MaintainedTable {
     /** The step that last fitted the index to other files. No task runs until a record covers it. */
     private long rebasedEpoch = Base.NEVER;
 
+    private WriteTarget target;
+    /** Whether the writer has yet to hear of {@link #target}. */
+    private boolean retargeted;
+
     private @Nullable WriterCommand command;
     private boolean taskRunning;
     private boolean taskFailed;
@@ -71,7 +75,8 @@ public final class MaintainedTable {
         this.spec = spec;
         TableMetadata metadata = PinnedOperations.operationsOf(table).refresh();
         inspector = new Inspector(table, spec, metadata);
-        writer = new TableWriter.Factory(WriteTarget.of(table), spec);
+        target = inspector.target();
+        writer = new TableWriter.Factory(target, spec);
         locatedRows = LocatedRows.readers(table, spec.schema());
         if (record == null) {
             base = inspector.emptyBase(metadata);
@@ -158,12 +163,14 @@ public final class MaintainedTable {
                 adopting,
                 adopting && caughtUpNow,
                 base.foreign(),
-                indexIsSpent());
+                indexIsSpent(),
+                retargeted ? target : null);
+        retargeted = false;
         if (caughtUpNow && !caughtUp) {
             caughtUp = true;
             dirty = true;
         }
-        if (sighting == null && !adopting && !(spec.appendOnly() && base.indexed())) {
+        if (sighting == null && !adopting && next.target() == null && !(spec.appendOnly() && base.indexed())) {
             return Optional.empty();
         }
         command = next;
@@ -291,11 +298,16 @@ public final class MaintainedTable {
         taskRunning = true;
         return Optional.of(() -> {
             Sighting found = work.get();
+            WriteTarget latest = inspector.target();
             return () -> {
                 taskRunning = false;
                 taskFailed = false;
                 unsurveyed = false;
                 done.run();
+                if (!latest.hasLayoutOf(target)) {
+                    target = latest;
+                    retargeted = true;
+                }
                 if (found.needsStep()) {
                     sighting = found;
                 }

@@ -7,6 +7,7 @@ import io.freshet.iceberg.write.DeleteFileWriter;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
@@ -78,10 +79,12 @@ record Publisher(Table table, WriteSpec spec, Inspector inspector, Base base, Li
                 new Stamp(spec.deployment(), parent.writer(), recordedEpoch, rows, parent.foreign()).properties();
         Table pinned = PinnedOperations.pin(table, metadata, stamp);
         SnapshotUpdate<?> update;
+        List<DataFile> added =
+                changes.staged().stream().map(file -> file.toDataFile(pinned)).toList();
         List<DeleteFile> deleteFiles = List.of();
         if (changes.deleted().isEmpty()) {
             AppendFiles append = pinned.newAppend();
-            changes.staged().forEach(file -> append.appendFile(file.toDataFile(pinned)));
+            added.forEach(append::appendFile);
             update = append;
         } else {
             RowDelta delta = pinned.newRowDelta();
@@ -89,8 +92,8 @@ record Publisher(Table table, WriteSpec spec, Inspector inspector, Base base, Li
             if (head != null) {
                 delta.validateFromSnapshot(head.snapshotId());
             }
-            changes.staged().forEach(file -> delta.addRows(file.toDataFile(pinned)));
-            deleteFiles = DeleteFileWriter.delete(pinned, delta, changes.deleted());
+            added.forEach(delta::addRows);
+            deleteFiles = DeleteFileWriter.delete(pinned, delta, added, changes.deleted());
             update = delta;
         }
         stamp.forEach(update::set);

@@ -15,6 +15,7 @@ import io.freshet.engine.type.Schema;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
@@ -99,7 +100,7 @@ final class RowIndex {
     }
 
     /** Adds rows to the result. Those that equal no unclaimed row are stored. */
-    void add(Delta rows, boolean adopting, Function<Delta, RowStore.Run> store) {
+    void add(Delta rows, boolean adopting, Function<Delta, Optional<RowStore.Run>> store) {
         Keys keys = keys(rows);
         long[] hashes = hashes(rows);
         if (unclaimed.isEmpty()) {
@@ -118,14 +119,27 @@ final class RowIndex {
         }
     }
 
-    /** Follows memory rows to their file. */
-    void moved(Delta rows, int[] ordinals, RowStore.Run run) {
+    /** Follows memory rows to their file, and adds the rows that {@link #add} stored without learning where. */
+    void written(Delta rows, int[] ordinals, RowStore.Run run) {
+        Keys keys = keys(rows);
         long[] hashes = hashes(rows);
+        Places to = Places.run(hashes, run.file(), run.firstPosition());
         Places.Builder from = new Places.Builder(rows.size());
         for (int row = 0; row < hashes.length; row++) {
-            from.add(hashes[row], Places.MEMORY, ordinals[row], false);
+            if (ordinals[row] != RowStore.UNPLACED) {
+                from.add(hashes[row], Places.MEMORY, ordinals[row], false);
+            }
         }
-        result.move(keys(rows), from.build(), Places.run(hashes, run.file(), run.firstPosition()));
+        if (from.size() == rows.size()) {
+            result.move(keys, from.build(), to);
+        } else if (from.size() == 0) {
+            insert(rows, keys, to);
+        } else {
+            int[] moved = to.rows(row -> ordinals[row] != RowStore.UNPLACED);
+            result.move(take(keys, moved), from.build(), to.take(moved));
+            int[] fresh = to.rows(row -> ordinals[row] == RowStore.UNPLACED);
+            insert(rows.take(fresh, fresh.length), take(keys, fresh), to.take(fresh));
+        }
     }
 
     /** Ends an adoption: deletes the unclaimed rows or, if they may be foreign, those whose key the result has. */
@@ -147,9 +161,8 @@ final class RowIndex {
         unclaimed.drain(scratch, (keys, places) -> {});
     }
 
-    private void addNew(Delta rows, Keys keys, long[] hashes, Function<Delta, RowStore.Run> store) {
-        RowStore.Run run = store.apply(rows);
-        insert(rows, keys, Places.run(hashes, run.file(), run.firstPosition()));
+    private void addNew(Delta rows, Keys keys, long[] hashes, Function<Delta, Optional<RowStore.Run>> store) {
+        store.apply(rows).ifPresent(run -> insert(rows, keys, Places.run(hashes, run.file(), run.firstPosition())));
     }
 
     private void insert(Delta rows, Keys keys, Places places) {

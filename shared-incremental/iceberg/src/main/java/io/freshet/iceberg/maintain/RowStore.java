@@ -1,19 +1,24 @@
 package io.freshet.iceberg.maintain;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Maps;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.operator.OperatorContext;
 import io.freshet.engine.operator.Step;
 import io.freshet.engine.type.Schema;
 import io.freshet.iceberg.read.Positions;
-import io.freshet.iceberg.read.StagedFile;
-import io.freshet.iceberg.write.DataFileWriter;
+import io.freshet.iceberg.write.Arrangement;
+import io.freshet.iceberg.write.Placement;
+import io.freshet.iceberg.write.RollingWriter;
 import io.freshet.iceberg.write.WriteTarget;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -23,33 +28,39 @@ import org.roaringbitmap.RoaringBitmap;
  * <p>Rows wait in memory, so that small steps make no small files and a row that is soon replaced reaches none. At a
  * checkpoint, or when memory is full, they go to a file, and the rest of the step's rows stream straight after them. No
  * file stays open between steps.
+ *
+ * <p>In a partitioned or sorted table, rows on their way to a file get their positions only when the step's input has
+ * ended. No such row is removed meanwhile, because a step's removals come before its additions.
  */
 final class RowStore implements AutoCloseable {
+    /** The ordinal of a row that was never in memory. */
+    static final int UNPLACED = -1;
+
     private static final long MAX_MEMORY_BYTES = 16L << 20;
     private static final long MAX_FILE_BYTES = 256L << 20;
-    private static final long MAX_FILE_ROWS = 1L << 30;
+    private static final long MIN_SORT_BYTES = 64 << 10;
 
     /** The part of the process's budget that one table may hold in memory rows. */
     private static final int BUDGET_DIVISOR = 32;
 
-    private final WriteTarget target;
     private final Schema schema;
     private final OperatorContext context;
     private final long memoryLimit;
     private final Listener listener;
+    private WriteTarget target;
+    private Arrangement arrangement;
     private MemoryRows memory = new MemoryRows();
 
     private final List<Delta> held = new ArrayList<>();
-    private final List<StagedFile> staged = new ArrayList<>();
-    private final Map<Long, RoaringBitmap> deleted = new HashMap<>();
-    private boolean flushed;
-    private @Nullable DataFileWriter file;
-    private long fileId;
 
-    /** Hears of memory rows that have moved to a file. */
+    private final Map<Long, RoaringBitmap> deleted = new HashMap<>();
+    /** The step's files, once the memory rows are on their way there. */
+    private @Nullable RollingWriter files;
+
+    /** Hears of rows that have reached a file: memory rows, and those whose place {@link #add} could not tell. */
     @FunctionalInterface
     interface Listener {
-        void moved(Delta rows, int[] ordinals, Run run);
+        void written(Delta rows, int[] ordinals, Run run);
     }
 
     /** Where a batch went: to consecutive positions of one file, or of {@link Places#MEMORY}. */
@@ -62,22 +73,33 @@ final class RowStore implements AutoCloseable {
         this.listener = listener;
         memoryLimit =
                 Math.min(MAX_MEMORY_BYTES, context.scratch().budget().limit() / BUDGET_DIVISOR) / context.partitions();
+        arrangement = newArrangement();
     }
 
-    /** Stores rows of weight 1. */
-    Run add(Step step, Delta rows) {
-        if (!flushed && !step.checkpoint()) {
+    /** Takes another partitioning or sort order, between steps. */
+    void retarget(WriteTarget newTarget) {
+        target = newTarget;
+        arrangement = newArrangement();
+    }
+
+    /** Stores rows of weight 1, and says where, if that is known yet. */
+    Optional<Run> add(Step step, Delta rows) {
+        if (files == null && !step.checkpoint()) {
             long bytes = rows.retainedBytes();
             if (memory.bytes() + bytes <= memoryLimit) {
                 Run run = new Run(Places.MEMORY, memory.size());
                 memory.add(rows);
                 held.add(rows);
                 context.scratch().budget().add(bytes);
-                return run;
+                return Optional.of(run);
             }
         }
         flush(step);
-        return write(step, rows);
+        Optional<Placement> direct = arrangement.direct();
+        if (direct.isEmpty()) {
+            arrange(rows, row -> UNPLACED);
+        }
+        return direct.map(placement -> write(placement, rows));
     }
 
     /** Deletes the rows at those of these places that are present. */
@@ -99,50 +121,75 @@ final class RowStore implements AutoCloseable {
         }
     }
 
-    /** Ends the step's file, and says what the step did. */
-    WriterReport finishStep(Step step, long remapped) {
+    /** Ends the step's files. Every row has a place from here on. */
+    void finishFiles(Step step) {
         if (step.checkpoint() && memory.size() > 0) {
             flush(step);
         }
-        finishFile();
+        if (files != null) {
+            arrangement.drain();
+            files.finishFile();
+        }
+    }
+
+    /** Ends the step, and says what it did. */
+    WriterReport report(long remapped) {
+        boolean flushed = files != null;
         RoaringBitmap released = deleted.remove(Places.MEMORY);
         WriterReport report = new WriterReport(
                 context.partition(),
                 flushed,
                 new HeldRows(schema.types(), flushed ? List.of() : held),
                 released == null || flushed ? Positions.NONE : Positions.of(released),
-                List.copyOf(staged),
+                files == null ? List.of() : files.files(),
                 Map.copyOf(Maps.transformValues(deleted, positions -> Positions.of(positions))),
                 remapped);
         held.clear();
-        staged.clear();
+
         deleted.clear();
-        flushed = false;
+        files = null;
         return report;
     }
 
     @Override
     public void close() {
         releaseMemory();
-        DataFileWriter unfinished = file;
-        file = null;
-        if (unfinished != null) {
-            unfinished.abort();
+        arrangement.close();
+        if (files != null) {
+            files.close();
         }
     }
 
+    private Arrangement newArrangement() {
+        Arrangement.Room room = new Arrangement.Room(context.scratch(), Math.max(MIN_SORT_BYTES, 2 * memoryLimit));
+        return Arrangement.of(target, schema, room, (placement, rows) -> {
+            int[] ordinals = new int[rows.size()];
+            Arrays.setAll(ordinals, row -> (int) rows.weight(row));
+            listener.written(rows, ordinals, write(placement, rows));
+        });
+    }
+
     private void flush(Step step) {
-        if (flushed) {
+        if (files != null) {
             return;
         }
-        flushed = true;
+        files = new RollingWriter(
+                target,
+                schema,
+                MAX_FILE_BYTES,
+                number -> "%d-%d-%s-%d.parquet".formatted(step.epoch(), context.partition(), step.attempt(), number));
         var ordinals = memory.liveOrdinals();
         for (Delta rows : memory.live()) {
-            int[] from = new int[rows.size()];
-            Arrays.setAll(from, row -> ordinals.nextInt());
-            listener.moved(rows, from, write(step, rows));
+            arrange(rows, row -> ordinals.nextInt());
         }
         releaseMemory();
+    }
+
+    /** A row's ordinal travels in place of its weight. */
+    private void arrange(Delta rows, IntToLongFunction ordinalOfRow) {
+        long[] ordinals = new long[rows.size()];
+        Arrays.setAll(ordinals, ordinalOfRow);
+        arrangement.add(new Delta(rows.size(), rows.columns(), ordinals));
     }
 
     private void releaseMemory() {
@@ -150,25 +197,8 @@ final class RowStore implements AutoCloseable {
         memory = new MemoryRows();
     }
 
-    private Run write(Step step, Delta rows) {
-        if (file == null) {
-            String location = target.newDataLocation(
-                    "%d-%d-%s-%d.parquet".formatted(step.epoch(), context.partition(), step.attempt(), staged.size()));
-            file = new DataFileWriter(target, schema, location);
-            fileId = Places.fileId(location);
-        }
-        Run run = new Run(fileId, Math.toIntExact(file.rows()));
-        file.write(rows.columns(), rows.size());
-        if (file.bytes() >= MAX_FILE_BYTES || file.rows() >= MAX_FILE_ROWS) {
-            finishFile();
-        }
-        return run;
-    }
-
-    private void finishFile() {
-        if (file != null) {
-            staged.add(file.finish());
-            file = null;
-        }
+    private Run write(Placement placement, Delta rows) {
+        RollingWriter.Written written = requireNonNull(files).write(placement, rows);
+        return new Run(Places.fileId(written.location()), written.firstPosition());
     }
 }

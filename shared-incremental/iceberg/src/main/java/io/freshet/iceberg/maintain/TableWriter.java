@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * Applies a step's changes to one partition's share of a table, and passes the net changes on.
  *
  * <p>It reads the located rows first, so the index fits the table's files before anything changes. A step costs its
- * input, plus the memory rows if it writes them out. Without an index, batches go to Parquet as they come.
+ * input, plus the memory rows if it writes them out. Without an index, batches go to Parquet as they come,
+ * unless they must first be grouped by partition or sorted.
  */
 final class TableWriter implements Operator {
     private final WriteSpec spec;
@@ -39,7 +40,7 @@ final class TableWriter implements Operator {
     private TableWriter(WriteTarget target, WriteSpec spec, OperatorContext context) {
         this.spec = spec;
         scratch = context.scratch();
-        store = new RowStore(target, spec.schema(), context, this::moved);
+        store = new RowStore(target, spec.schema(), context, this::written);
         index = new RowIndex(spec, context, store::delete);
     }
 
@@ -47,6 +48,9 @@ final class TableWriter implements Operator {
     public DeltaStream step(Step step, List<DeltaStream> inputs) {
         WriterCommand command = step.command() instanceof WriterCommand given ? given : WriterCommand.NONE;
         indexed = !spec.appendOnly() || (command.indexed() && !command.dropIndex());
+        if (command.target() != null) {
+            store.retarget(command.target());
+        }
         if (command.dropIndex()) {
             index.clear();
         }
@@ -114,10 +118,11 @@ final class TableWriter implements Operator {
     }
 
     private void finish(Step step, WriterCommand command, boolean changed, long remapped) {
+        store.finishFiles(step);
         if (command.sweep()) {
             index.sweep(command.foreign());
         }
-        WriterReport report = store.finishStep(step, remapped);
+        WriterReport report = store.report(remapped);
         if (changed
                 || command.sweep()
                 || remapped > 0
@@ -127,9 +132,9 @@ final class TableWriter implements Operator {
         }
     }
 
-    private void moved(Delta rows, int[] ordinals, RowStore.Run run) {
+    private void written(Delta rows, int[] ordinals, RowStore.Run run) {
         if (indexed) {
-            index.moved(rows, ordinals, run);
+            index.written(rows, ordinals, run);
         }
     }
 

@@ -1,7 +1,9 @@
 package io.freshet.iceberg.maintain;
 
+import io.freshet.iceberg.write.WriteTarget;
 import java.io.Serializable;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the coordinator tells the writer. A step with no command only writes its input.
@@ -13,6 +15,7 @@ import java.util.Set;
  * @param sweep whether to end the adoption after this step's input
  * @param foreign whether unclaimed rows outlast the adoption
  * @param dropIndex whether to empty the index, and keep none from now on
+ * @param target how to write files from now on, if the partitioning or the sort order has changed
  */
 record WriterCommand(
         boolean indexed,
@@ -21,7 +24,8 @@ record WriterCommand(
         boolean adopting,
         boolean sweep,
         boolean foreign,
-        boolean dropIndex)
+        boolean dropIndex,
+        @Nullable WriteTarget target)
         implements Serializable {
-    static final WriterCommand NONE = new WriterCommand(false, false, Set.of(), false, false, false, false);
+    static final WriterCommand NONE = new WriterCommand(false, false, Set.of(), false, false, false, false, null);
 }

@@ -12,11 +12,11 @@ import org.apache.iceberg.util.UUIDUtil;
 import org.jspecify.annotations.Nullable;
 
 /** The values of fields that a file does not store: defaults and partition values, as Iceberg holds them. */
-final class Constants {
+public final class Constants {
     private Constants() {}
 
     /** A column of one row. */
-    static Column of(Type type, @Nullable Object value) {
+    public static Column of(Type type, @Nullable Object value) {
         ColumnBuilder builder = ColumnBuilder.of(type, 1);
         if (builder instanceof LongColumn.Builder longs && (value instanceof Integer || value instanceof Long)) {
             longs.append(((Number) value).longValue());

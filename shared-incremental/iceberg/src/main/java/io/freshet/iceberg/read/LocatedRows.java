@@ -1,5 +1,6 @@
 package io.freshet.iceberg.read;
 
+import com.google.common.collect.Lists;
 import io.freshet.engine.data.DeltaStream;
 import io.freshet.engine.source.Split;
 import io.freshet.engine.source.SplitReader;
@@ -31,6 +32,12 @@ public final class LocatedRows {
     /** Readers of these columns, which are found by name. */
     public static SplitReader.Factory readers(Table table, Schema columns) {
         return new TableReader(new FileReader(table), BoundColumn.bind(columns, table), true);
+    }
+
+    /** Reads these files in the calling thread. */
+    public static DeltaStream read(Table table, Schema columns, List<LiveFile> files) {
+        List<Split> splits = Lists.transform(files, file -> FileSplit.whole(0, file, null, false));
+        return readers(table, columns).create().read(splits, error -> {});
     }
 
     /** Reads in the calling thread. */

@@ -1,9 +1,14 @@
 package io.freshet.iceberg.read;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
 import java.io.Serializable;
 import org.apache.iceberg.ContentFileParser;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.util.JsonUtil;
 
 /**
@@ -21,6 +26,30 @@ public record StagedFile(String location, long rows, long bytes, String json) im
     }
 
     public DataFile toDataFile(Table table) {
-        return (DataFile) JsonUtil.parse(json, node -> ContentFileParser.fromJson(node, table.specs()));
+        return (DataFile) JsonUtil.parse(json, node -> {
+            int specId = JsonUtil.getInt("spec-id", node);
+            PartitionSpec spec = table.specs().get(specId);
+            if (spec == null) {
+                throw new FreshetException(
+                        ErrorCode.CONFLICT,
+                        "Iceberg table \"%s\" no longer has partition spec %d, which its uncommitted file %s uses. Create the view or sink again."
+                                .formatted(table.name(), specId, location));
+            }
+            if (node.get("partition") instanceof ArrayNode values) {
+                restoreNumbers(values, spec);
+            }
+            return ContentFileParser.fromJson(node, table.specs());
+        });
+    }
+
+    /** Iceberg writes NaN and the infinities as JSON strings, which it then refuses to read. */
+    private static void restoreNumbers(ArrayNode values, PartitionSpec spec) {
+        for (int field = 0; field < values.size(); field++) {
+            TypeID type = spec.partitionType().fields().get(field).type().typeId();
+            if ((type == TypeID.FLOAT || type == TypeID.DOUBLE)
+                    && values.get(field).isTextual()) {
+                values.set(field, Double.parseDouble(values.get(field).asText()));
+            }
+        }
     }
 }

@@ -12,14 +12,17 @@ import io.freshet.iceberg.read.LocatedRows;
 import io.freshet.iceberg.read.StagedFile;
 import io.freshet.iceberg.read.TableImage;
 import io.freshet.iceberg.schema.IcebergTypes;
-import io.freshet.iceberg.write.DataFileWriter;
+import io.freshet.iceberg.write.Arrangement;
+import io.freshet.iceberg.write.RollingWriter;
 import io.freshet.iceberg.write.WriteTarget;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.HasTableOperations;
@@ -36,11 +39,14 @@ import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.DeleteFileSet;
-import org.jspecify.annotations.Nullable;
+import org.apache.iceberg.util.PartitionMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One rewrite of some of a snapshot's data files. Rows keep their order, and deletes that nothing needs any more go. */
+/**
+ * One rewrite of some of a snapshot's data files. Rows stay in their partition, under the spec that they have, and keep
+ * their order unless the table has a sort order. Deletes that nothing needs any more go.
+ */
 final class Compaction {
     private static final Logger LOG = LoggerFactory.getLogger(Compaction.class);
     private static final long DEFAULT_TARGET_BYTES = 128L << 20;
@@ -50,7 +56,6 @@ final class Compaction {
     private final Snapshot snapshot;
     private final long targetBytes;
     private final List<StagedFile> written = new ArrayList<>();
-    private @Nullable DataFileWriter open;
 
     private Compaction(Table table, TableMetadata metadata) {
         this.table = table;
@@ -74,7 +79,9 @@ final class Compaction {
 
     private boolean rewrite(Schema known) {
         List<LiveFile> files = ImageFiles.of(table, image).all();
-        Set<String> chosen = FileChoice.choose(files.stream().map(this::weigh).toList(), targetBytes);
+        List<List<LiveFile>> groups = choose(files);
+        Set<String> chosen =
+                groups.stream().flatMap(List::stream).map(LiveFile::location).collect(Collectors.toSet());
         if (chosen.isEmpty()) {
             return false;
         }
@@ -92,7 +99,9 @@ final class Compaction {
         }
         unneeded.forEach(commit::deleteFile);
         try {
-            copy(chosen, allColumns(known));
+            WriteTarget target = WriteTarget.of(table);
+            Schema columns = allColumns(known);
+            groups.forEach(group -> copy(group, target, columns));
         } catch (RuntimeException e) {
             discard();
             throw e;
@@ -106,6 +115,38 @@ final class Compaction {
             discard();
             return false;
         }
+    }
+
+    /** The files to rewrite, by partition. The partitions with most files go first, until a commit has enough. */
+    private List<List<LiveFile>> choose(List<LiveFile> files) {
+        PartitionMap<List<LiveFile>> partitions = PartitionMap.create(table.specs());
+        for (LiveFile file : files) {
+            partitions
+                    .computeIfAbsent(file.spec().specId(), file.file().partition(), ArrayList::new)
+                    .add(file);
+        }
+        List<List<LiveFile>> fullestFirst = new ArrayList<>(partitions.values());
+        fullestFirst.sort(Comparator.comparingInt(partition -> -partition.size()));
+        List<List<LiveFile>> groups = new ArrayList<>();
+        long cost = 0;
+        for (List<LiveFile> partition : fullestFirst) {
+            if (FileChoice.fillsCommit(cost, targetBytes)) {
+                break;
+            }
+            List<FileChoice.Candidate> candidates =
+                    partition.stream().map(this::weigh).toList();
+            Set<String> chosen = FileChoice.choose(candidates, targetBytes);
+            if (!chosen.isEmpty()) {
+                groups.add(partition.stream()
+                        .filter(file -> chosen.contains(file.location()))
+                        .toList());
+                cost += candidates.stream()
+                        .filter(file -> chosen.contains(file.location()))
+                        .mapToLong(FileChoice.Candidate::cost)
+                        .sum();
+            }
+        }
+        return groups;
     }
 
     /** Each key of an equality delete counts as a row of every file that it may reach. */
@@ -148,33 +189,22 @@ final class Compaction {
         return new Schema(columns);
     }
 
-    private void copy(Set<String> chosen, Schema columns) {
-        WriteTarget target = WriteTarget.of(table);
-        LocatedRows.read(table, columns, image, chosen::contains).forEach(rows -> {
-            if (rows.size() > 0) {
-                if (open == null) {
-                    open = new DataFileWriter(target, columns, target.newDataLocation(UUID.randomUUID() + ".parquet"));
-                }
-                open.write(rows.columns().subList(0, columns.size()), rows.size());
-                if (open.bytes() >= targetBytes) {
-                    finishFile();
-                }
-            }
-        });
-        finishFile();
-    }
-
-    private void finishFile() {
-        if (open != null) {
-            written.add(open.finish());
-            open = null;
+    private void copy(List<LiveFile> group, WriteTarget target, Schema columns) {
+        RollingWriter files = new RollingWriter(target, columns, targetBytes, number -> UUID.randomUUID() + ".parquet");
+        try (files;
+                Arrangement arranged =
+                        Arrangement.beside(group.get(0), target, columns, Arrangement.Room.temporary(), files::write)) {
+            LocatedRows.read(table, columns, group)
+                    .forEach(
+                            rows -> arranged.add(rows.withColumns(rows.columns().subList(0, columns.size()))));
+            arranged.drain();
+            files.finishFile();
+        } finally {
+            written.addAll(files.files());
         }
     }
 
     private void discard() {
-        if (open != null) {
-            open.abort();
-        }
         for (StagedFile file : written) {
             try {
                 table.io().deleteFile(file.location());

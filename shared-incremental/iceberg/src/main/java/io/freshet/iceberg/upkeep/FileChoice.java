@@ -34,7 +34,11 @@ final class FileChoice {
         }
     }
 
-    /** The locations to rewrite now. What does not fit in one commit is left for the next. */
+    static boolean fillsCommit(long bytes, long targetBytes) {
+        return bytes / TARGETS_PER_COMMIT >= targetBytes;
+    }
+
+    /** The locations to rewrite now, among the files of one partition. What does not fit in one commit is left for the next. */
     static Set<String> choose(List<Candidate> files, long targetBytes) {
         List<Candidate> wasteful = files.stream().filter(Candidate::isWasteful).toList();
         List<Candidate> small = files.stream()
@@ -52,7 +56,7 @@ final class FileChoice {
         Set<String> chosen = new HashSet<>();
         long bytes = 0;
         for (Candidate file : Iterables.concat(small.subList(0, merged), wasteful)) {
-            if (bytes / TARGETS_PER_COMMIT < targetBytes && chosen.add(file.location())) {
+            if (!fillsCommit(bytes, targetBytes) && chosen.add(file.location())) {
                 bytes += file.bytes() - file.deadBytes();
             }
         }

@@ -1,5 +1,7 @@
 package io.freshet.iceberg.write;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.data.Column;
@@ -13,6 +15,7 @@ import org.apache.iceberg.ContentFileParser;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.types.Types.NestedField;
 
 /**
@@ -23,17 +26,27 @@ import org.apache.iceberg.types.Types.NestedField;
  */
 public final class DataFileWriter {
     private final WriteTarget target;
+    private final Placement placement;
     private final String location;
     private final ParquetFile file;
 
     /** Columns bind to the table's by name. The table's other columns are left out, and so read as NULL. */
-    public DataFileWriter(WriteTarget target, Schema schema, String location) {
+    DataFileWriter(WriteTarget target, Schema schema, Placement placement, String location) {
+        checkArgument(
+                placement.spec().isPartitioned() == (placement.partition() != null),
+                "The partition does not fit the spec");
+        this.placement = placement;
         this.target = target;
         this.location = location;
         checkOmitted(target, schema);
         List<NestedField> fields =
                 schema.fields().stream().map(column -> bind(target, column)).toList();
         file = new ParquetFile(target, fields, schema.types(), location);
+    }
+
+    /** An unsorted file of an unpartitioned table. An {@link Arrangement} and a {@link RollingWriter} write any table. */
+    public DataFileWriter(WriteTarget target, Schema schema, String location) {
+        this(target, schema, new Placement(target.spec(), null, SortOrder.unsorted()), location);
     }
 
     /** Appends the first {@code size} rows of these columns. A NULL in a required field is refused by name. */
@@ -52,7 +65,9 @@ public final class DataFileWriter {
 
     public StagedFile finish() {
         ParquetFile.Summary summary = file.finish(target.metrics());
-        DataFile data = DataFiles.builder(target.spec())
+        DataFile data = DataFiles.builder(placement.spec())
+                .withPartition(placement.partition())
+                .withSortOrder(placement.order())
                 .withPath(location)
                 .withFormat(FileFormat.PARQUET)
                 .withFileSizeInBytes(summary.bytes())
@@ -60,7 +75,7 @@ public final class DataFileWriter {
                 .withSplitOffsets(summary.splitOffsets())
                 .build();
         return new StagedFile(
-                location, data.recordCount(), summary.bytes(), ContentFileParser.toJson(data, target.spec()));
+                location, data.recordCount(), summary.bytes(), ContentFileParser.toJson(data, placement.spec()));
     }
 
     /** Removes what has been written, as far as storage allows. It never fails, and does nothing to a finished file. */

@@ -1,5 +1,8 @@
 package io.freshet.iceberg.write;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.data.BytesColumn;
@@ -16,10 +19,12 @@ import io.freshet.iceberg.read.TableImage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
@@ -46,10 +51,12 @@ public final class DeleteFileWriter {
      * snapshot that {@code table} last saw, so the caller must validate that no other deletes have come since. A
      * committed data file that is left with no row is removed instead.
      *
+     * @param added the data files that the same commit adds
      * @param byDataFile by the location of a data file, which is committed or is added by the same commit
      * @return the files written, which the caller may delete if the commit is known to have failed
      */
-    public static List<DeleteFile> delete(Table table, RowDelta commit, Map<String, Positions> byDataFile) {
+    public static List<DeleteFile> delete(
+            Table table, RowDelta commit, List<DataFile> added, Map<String, Positions> byDataFile) {
         Map<String, Positions> wanted = new TreeMap<>(byDataFile);
         wanted.values().removeIf(Positions::isEmpty);
         if (wanted.isEmpty()) {
@@ -63,6 +70,7 @@ public final class DeleteFileWriter {
                     "cannot delete rows from Iceberg table \"%s\", whose format version is 1; upgrade it to 2"
                             .formatted(table.name()));
         }
+        Map<String, DataFile> dataFiles = new HashMap<>(Maps.uniqueIndex(added, DataFile::location));
         for (LiveFile file : ImageFiles.of(table, TableImage.of(table)).all()) {
             Positions positions = wanted.remove(file.location());
             if (positions == null) {
@@ -83,17 +91,25 @@ public final class DeleteFileWriter {
                 commit.removeRows(file.file());
             } else {
                 wanted.put(file.location(), positions);
+                dataFiles.put(file.location(), file.file());
             }
         }
         List<DeleteFile> written = new ArrayList<>();
-        wanted.forEach((dataFile, positions) -> written.add(
-                version == 2 ? writePositions(target, dataFile, positions) : writeVector(target, dataFile, positions)));
+        wanted.forEach((location, positions) -> {
+            DataFile data = requireNonNull(dataFiles.get(location), () -> "No data file " + location);
+            Placement placement = Placement.beside(data, table.specs().get(data.specId()));
+            written.add(
+                    version == 2
+                            ? writePositions(target, placement, location, positions)
+                            : writeVector(target, placement, location, positions));
+        });
         written.forEach(commit::addDeletes);
         return written;
     }
 
-    private static DeleteFile writePositions(WriteTarget target, String dataFile, Positions positions) {
-        String location = target.newDataLocation(UUID.randomUUID() + "-deletes.parquet");
+    private static DeleteFile writePositions(
+            WriteTarget target, Placement placement, String dataFile, Positions positions) {
+        String location = target.newDataLocation(placement, UUID.randomUUID() + "-deletes.parquet");
         ParquetFile file = new ParquetFile(
                 target,
                 List.of(MetadataColumns.DELETE_FILE_PATH, MetadataColumns.DELETE_FILE_POS),
@@ -111,7 +127,8 @@ public final class DeleteFileWriter {
                 file.write(List.of(paths, new LongColumn(size, null, values)), size);
             }
             ParquetFile.Summary summary = file.finish(MetricsConfig.forPositionDelete());
-            return FileMetadata.deleteFileBuilder(target.spec())
+            return FileMetadata.deleteFileBuilder(placement.spec())
+                    .withPartition(placement.partition())
                     .ofPositionDeletes()
                     .withPath(location)
                     .withFormat(FileFormat.PARQUET)
@@ -125,11 +142,12 @@ public final class DeleteFileWriter {
         }
     }
 
-    private static DeleteFile writeVector(WriteTarget target, String dataFile, Positions positions) {
-        String location = target.newDataLocation(UUID.randomUUID() + "-deletes.puffin");
+    private static DeleteFile writeVector(
+            WriteTarget target, Placement placement, String dataFile, Positions positions) {
+        String location = target.newDataLocation(placement, UUID.randomUUID() + "-deletes.puffin");
         DVFileWriter writer = new BaseDVFileWriter(() -> target.io().newOutputFile(location), path -> null);
         try (writer) {
-            positions.forEach(position -> writer.delete(dataFile, position, target.spec(), null));
+            positions.forEach(position -> writer.delete(dataFile, position, placement.spec(), placement.partition()));
         } catch (IOException e) {
             throw FileOutput.failure(location, e);
         }

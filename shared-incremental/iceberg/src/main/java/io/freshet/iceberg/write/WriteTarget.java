@@ -5,6 +5,8 @@ import io.freshet.engine.FreshetException;
 import java.io.Serializable;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.FileIO;
@@ -18,11 +20,15 @@ public final class WriteTarget implements Serializable {
     /** A writer holds one compressed row group in memory, so a table may ask for smaller ones but not larger. */
     private static final long MAX_ROW_GROUP_BYTES = 32L << 20;
 
+    /** File systems limit a folder's name to 255 bytes, and S3 a whole key to 1,024. */
+    private static final int LONGEST_PARTITION_PATH = 250;
+
     private final String name;
     private final FileIO io;
     private final LocationProvider locations;
     private final org.apache.iceberg.Schema schema;
     private final PartitionSpec spec;
+    private final SortOrder order;
     private final MetricsConfig metrics;
     private final long rowGroupBytes;
 
@@ -32,6 +38,7 @@ public final class WriteTarget implements Serializable {
         locations = table.locationProvider();
         schema = table.schema();
         spec = table.spec();
+        order = table.sortOrder();
         metrics = MetricsConfig.forTable(table);
         rowGroupBytes = Math.min(
                 MAX_ROW_GROUP_BYTES,
@@ -39,14 +46,8 @@ public final class WriteTarget implements Serializable {
                         table.properties(), TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, MAX_ROW_GROUP_BYTES));
     }
 
-    /** Refuses a table that is encrypted, or that is or has been partitioned. */
+    /** Refuses a table that is encrypted. */
     public static WriteTarget of(Table table) {
-        if (table.specs().values().stream().anyMatch(PartitionSpec::isPartitioned)) {
-            throw new FreshetException(
-                    ErrorCode.NOT_SUPPORTED,
-                    "writing to Iceberg table \"%s\" is not supported, because it %s partitioned; use an unpartitioned table"
-                            .formatted(table.name(), table.spec().isPartitioned() ? "is" : "has been"));
-        }
         if (table.properties().containsKey(TableProperties.ENCRYPTION_TABLE_KEY)) {
             throw new FreshetException(
                     ErrorCode.NOT_SUPPORTED,
@@ -63,6 +64,23 @@ public final class WriteTarget implements Serializable {
     /** Where the table keeps a data file of this name, which includes its extension. */
     public String newDataLocation(String fileName) {
         return locations.newDataLocation(fileName);
+    }
+
+    /** The same, in the folder of a partition, unless its values are too long to name one. */
+    String newDataLocation(Placement placement, String fileName) {
+        StructLike partition = placement.partition();
+        return partition == null || placement.spec().partitionToPath(partition).length() > LONGEST_PARTITION_PATH
+                ? newDataLocation(fileName)
+                : locations.newDataLocation(placement.spec(), partition, fileName);
+    }
+
+    /** Whether two states of one table partition and sort new files alike. */
+    public boolean hasLayoutOf(WriteTarget other) {
+        return spec.equals(other.spec) && order.equals(other.order);
+    }
+
+    SortOrder order() {
+        return order;
     }
 
     String name() {

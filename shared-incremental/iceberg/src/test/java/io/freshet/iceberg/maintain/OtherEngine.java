@@ -16,6 +16,8 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.UpdatePartitionSpec;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.util.ContentFileUtil;
 
 /** What other writers do to a table, through Iceberg's own API. */
@@ -72,9 +74,24 @@ record OtherEngine(Table table, Schema schema) {
                 });
         Collections.shuffle(rows, random);
         for (List<List<Object>> part : Lists.partition(rows, rows.size() / (1 + random.nextInt(2)) + 1)) {
-            rewrite.addFile(GenericRows.stage(table, schema, part).toDataFile(table));
+            if (table.spec().isPartitioned()) {
+                new io.freshet.iceberg.read.OtherEngine(table).write(part).forEach(rewrite::addFile);
+            } else {
+                rewrite.addFile(GenericRows.stage(table, schema, part).toDataFile(table));
+            }
         }
         rewrite.commit();
+    }
+
+    /** Adds or removes a partition field, and picks a sort order. */
+    void changeLayout(Random random) {
+        table.refresh();
+        boolean bucketed =
+                table.spec().fields().stream().anyMatch(field -> field.name().startsWith("id_bucket"));
+        UpdatePartitionSpec update = table.updateSpec();
+        (bucketed ? update.removeField(Expressions.bucket("id", 2)) : update.addField(Expressions.bucket("id", 2)))
+                .commit();
+        table.replaceSortOrder().desc(random.nextBoolean() ? "id" : "name").commit();
     }
 
     void expireAllButNewest() {

@@ -6,6 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.expressions.Expressions;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -95,10 +101,16 @@ class RefusalTest extends TableFixture {
     }
 
     @Test
-    void aPartitionedTableIsRefused() {
-        other.table().updateSpec().addField("name").commit();
+    void aPartitionTransformOfALaterIcebergIsRefused() {
+        other.table().updateSpec().addField(Expressions.bucket("name", 4)).commit();
+        TableOperations operations = PinnedOperations.operationsOf(other.table());
+        String json = TableMetadataParser.toJson(operations.current()).replace("bucket[4]", "zorder");
+        Table later = new BaseTable(
+                PinnedOperations.operationsOf(PinnedOperations.pin(
+                        other.table(), TableMetadataParser.fromJson("later.json", json), Map.of())),
+                "target");
 
-        assertRefused(() -> start(Mode.APPEND, null), ErrorCode.NOT_SUPPORTED, "partitioned");
+        assertRefused(() -> MaintainedTable.open(later, Mode.APPEND.spec(), null), ErrorCode.NOT_SUPPORTED, "zorder");
     }
 
     @Test

@@ -11,6 +11,7 @@ import io.freshet.engine.type.Schema;
 import io.freshet.engine.type.Type;
 import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.catalog.Lake;
+import io.freshet.iceberg.schema.TableLayout;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -68,7 +69,11 @@ abstract class TableFixture {
     }
 
     void createTable(int formatVersion) {
-        other = new OtherEngine(lake.create(NAME, SCHEMA, null, formatVersion, Map.of()), SCHEMA);
+        createTable(TableLayout.plain(formatVersion));
+    }
+
+    void createTable(TableLayout layout) {
+        other = new OtherEngine(lake.create(NAME, SCHEMA, null, layout, Map.of()), SCHEMA);
     }
 
     Pipeline start(Mode mode, Pipeline.Saved saved) {

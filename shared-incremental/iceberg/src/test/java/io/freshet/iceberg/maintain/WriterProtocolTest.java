@@ -10,6 +10,8 @@ import io.freshet.engine.data.JavaValues;
 import io.freshet.engine.memory.MemoryBudget;
 import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.catalog.Lake;
+import io.freshet.iceberg.schema.TableLayout;
+import io.freshet.iceberg.write.LayoutCheck;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -40,6 +42,7 @@ class WriterProtocolTest extends TableFixture {
     private final List<Task> zombies = new ArrayList<>();
     private Random random;
     private Mode mode;
+    private boolean partitioned;
     private Pipeline pipeline;
     private Map<List<Object>, Long> rows = new LinkedHashMap<>();
     private Map<List<Object>, Long> initialRows = Map.of();
@@ -54,15 +57,16 @@ class WriterProtocolTest extends TableFixture {
 
     static Stream<Arguments> runs() {
         int first = Integer.getInteger("seed", 0);
-        return IntStream.range(first, first + Integer.getInteger("runs", 6))
-                .mapToObj(seed -> Arguments.of(seed, Mode.values()[seed % 3], 2 + seed % 2));
+        return IntStream.range(first, first + Integer.getInteger("runs", 9))
+                .mapToObj(seed -> Arguments.of(seed, Mode.values()[seed % 3], 2 + seed % 2, seed / 6 % 2 == 1));
     }
 
-    @ParameterizedTest(name = "seed {0}, {1}, v{2}")
+    @ParameterizedTest(name = "seed {0}, {1}, v{2}, partitioned {3}")
     @MethodSource("runs")
-    void losesAndRepeatsNothing(int seed, Mode chosenMode, int formatVersion) {
+    void losesAndRepeatsNothing(int seed, Mode chosenMode, int formatVersion, boolean partitionedAndSorted) {
         random = new Random(seed * 0x9E3779B97F4A7C15L);
         mode = chosenMode;
+        partitioned = partitionedAndSorted;
         budget = new MemoryBudget(random.nextBoolean() ? 64 << 20 : 128 << 10);
         if (seed % 4 == 3) {
             lake.close();
@@ -70,7 +74,10 @@ class WriterProtocolTest extends TableFixture {
                     Map.of("warehouse.path", home.resolve("storage").toString());
             lake = Lake.open(CatalogSpec.fromOptions(new Options("sink", options)));
         }
-        createTable(formatVersion);
+        createTable(
+                partitioned
+                        ? LayoutCheck.layout(SCHEMA, formatVersion, "name", "id DESC")
+                        : TableLayout.plain(formatVersion));
         if (random.nextBoolean()) {
             start(mode, null).flush(List.of(randomChanges(), randomChanges()));
             initialRows = rows;
@@ -83,6 +90,10 @@ class WriterProtocolTest extends TableFixture {
         settle();
         assertThat(counts(other.rows())).isEqualTo(rows);
         assertThat(pipeline.maintained().publishedEpoch()).isEqualTo(pipeline.epoch());
+        if (partitioned) {
+            LayoutCheck.checkFiles(other.table());
+            LayoutCheck.checkPruning(other.table(), "name");
+        }
         for (FileScanTask file : other.files()) {
             assertThat(file.deletes()).hasSizeLessThan(2).allSatisfy(deletes -> {
                 assertThat(deletes.content()).isEqualTo(FileContent.POSITION_DELETES);
@@ -92,6 +103,9 @@ class WriterProtocolTest extends TableFixture {
     }
 
     private void act() {
+        if (partitioned && random.nextInt(30) == 0) {
+            other.changeLayout(random);
+        }
         int dice = random.nextInt(100);
         if (dice < 35) {
             step();

@@ -40,12 +40,15 @@ public record OtherEngine(Table table) {
 
     /** Commits rows, with one file for each partition. */
     public List<DataFile> append(List<? extends List<?>> rows) {
-        List<DataFile> files =
-                write(rows.stream().map(row -> record(table.schema(), row)).toList(), FileFormat.PARQUET);
+        List<DataFile> files = write(rows);
         var append = table.newAppend().scanManifestsWith(DIRECT);
         files.forEach(append::appendFile);
         append.commit();
         return files;
+    }
+
+    public List<DataFile> write(List<? extends List<?>> rows) {
+        return write(rows.stream().map(row -> record(table.schema(), row)).toList(), FileFormat.PARQUET);
     }
 
     List<DataFile> write(List<Record> records, FileFormat format) {
@@ -67,7 +70,9 @@ public record OtherEngine(Table table) {
         var writer = new GenericFileWriterFactory.Builder(table)
                 .build()
                 .newPositionDeleteWriter(
-                        newFile(FileFormat.PARQUET), table.spec(), files.get(0).partition());
+                        newFile(FileFormat.PARQUET),
+                        table.specs().get(files.get(0).specId()),
+                        files.get(0).partition());
         List<PositionDelete<Record>> deletes = files.stream()
                 .map(DataFile::location)
                 .sorted()

@@ -11,6 +11,7 @@ import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.catalog.Lake;
 import io.freshet.iceberg.edit.TableEditor;
 import io.freshet.iceberg.write.GenericRows;
+import io.freshet.iceberg.write.LayoutCheck;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,6 +23,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,7 +46,8 @@ class RandomHistoryTest {
         "2, 3, false, false",
         "3, 2, true, false",
         "4, 3, true, false",
-        "5, 2, false, true"
+        "5, 2, false, true",
+        "6, 3, false, true"
     })
     void followersAtAnyPaceHoldTheTablesRows(int seed, int version, boolean keyed, boolean partitioned) {
         random = new Random(seed);
@@ -60,8 +63,14 @@ class RandomHistoryTest {
                     .toList();
             List<Object> rows = List.of();
             for (int step = 0; step < Integer.getInteger("freshet.steps", 18); step++) {
+                if (partitioned && step == 9) {
+                    table.updateSpec()
+                            .removeField("name")
+                            .addField(Expressions.bucket("id", 2))
+                            .commit();
+                }
                 List<Object> expected = null;
-                if (!partitioned && random.nextBoolean()) {
+                if (random.nextBoolean()) {
                     expected = edit(rows, key);
                 } else {
                     changeFromOutside(keyed);
@@ -73,6 +82,10 @@ class RandomHistoryTest {
                 for (int index = 0; index < followers.size(); index++) {
                     follow(followers.get(index), 1 + 3 * index, rows, keyed);
                 }
+            }
+            if (partitioned) {
+                LayoutCheck.checkFiles(table);
+                LayoutCheck.checkPruning(table, "name");
             }
         }
     }
@@ -126,7 +139,8 @@ class RandomHistoryTest {
                     DataFile chosen = pick(files);
                     other.deletePositions(
                             files.stream()
-                                    .filter(file -> file.partition().equals(chosen.partition()))
+                                    .filter(file -> file.specId() == chosen.specId()
+                                            && file.partition().equals(chosen.partition()))
                                     .limit(2)
                                     .toList(),
                             0);

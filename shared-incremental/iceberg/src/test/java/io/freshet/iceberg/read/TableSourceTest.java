@@ -187,7 +187,7 @@ class TableSourceTest {
                 .containsExactly(List.of(4L, staged.location(), 1L));
 
         var commit = table.newRowDelta().addRows(staged.toDataFile(table));
-        DeleteFileWriter.delete(table, commit, deleted);
+        DeleteFileWriter.delete(table, commit, List.of(staged.toDataFile(table)), deleted);
         commit.commit();
         assertThat(follower.catchUp()).isEmpty();
     }

@@ -194,7 +194,7 @@ class TableUpkeepTest {
     private static void delete(Table table, String file, long position) {
         RowDelta commit =
                 table.newRowDelta().validateFromSnapshot(table.currentSnapshot().snapshotId());
-        DeleteFileWriter.delete(table, commit, Map.of(file, Positions.of(position)));
+        DeleteFileWriter.delete(table, commit, List.of(), Map.of(file, Positions.of(position)));
         commit.commit();
     }
 

@@ -169,8 +169,6 @@ class DataFileWriterTest {
                 .hasMessageContaining("requires column \"id\"");
         assertThatThrownBy(() -> GenericRows.stage(table, Schema.of(new Field("id", Type.DATE)), List.of()))
                 .hasMessageContaining("column \"id\" is DATE, but long");
-        table.updateSpec().addField("name").commit();
-        assertThatThrownBy(() -> WriteTarget.of(table)).hasMessageContainingAll("keyed", "partitioned");
     }
 
     @Test

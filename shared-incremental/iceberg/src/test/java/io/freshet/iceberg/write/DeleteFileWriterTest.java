@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.RowDelta;
@@ -57,8 +58,9 @@ class DeleteFileWriterTest {
         StagedFile second = GenericRows.stage(table, IDS, ids(10_000, 10_004));
         delete(
                 table,
-                table.newRowDelta().addRows(second.toDataFile(table)),
-                Map.of(first, Positions.range(2, 9_999), second.location(), Positions.of(0, 3)));
+                table.newRowDelta(),
+                Map.of(first, Positions.range(2, 9_999), second.location(), Positions.of(0, 3)),
+                second.toDataFile(table));
         List<DeleteFile> written = delete(
                 table, table.newRowDelta(), Map.of(first, Positions.of(0, 5), second.location(), Positions.NONE));
 
@@ -120,9 +122,11 @@ class DeleteFileWriterTest {
         return lake.create(TableIdentifier.of("test", "ids"), IDS, null, version, Map.of());
     }
 
-    private static List<DeleteFile> delete(Table table, RowDelta commit, Map<String, Positions> positions) {
+    private static List<DeleteFile> delete(
+            Table table, RowDelta commit, Map<String, Positions> positions, DataFile... added) {
+        Stream.of(added).forEach(commit::addRows);
         commit.validateFromSnapshot(table.currentSnapshot().snapshotId());
-        List<DeleteFile> written = DeleteFileWriter.delete(table, commit, positions);
+        List<DeleteFile> written = DeleteFileWriter.delete(table, commit, List.of(added), positions);
         commit.commit();
         return written;
     }

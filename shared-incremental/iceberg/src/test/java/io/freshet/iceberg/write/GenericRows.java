@@ -54,7 +54,7 @@ public final class GenericRows {
     }
 
     /** Binary values are buffers here, so that rows can be compared. */
-    private static List<?> unwrap(List<?> row) {
+    static List<?> unwrap(List<?> row) {
         return Lists.transform(row, value -> value instanceof ByteBuffer buffer ? buffer.array() : value);
     }
 

@@ -5,6 +5,7 @@ import io.freshet.engine.FreshetException;
 import io.freshet.engine.type.Schema;
 import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.catalog.Lake;
+import io.freshet.iceberg.schema.TableLayout;
 import io.freshet.runtime.Host;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
@@ -65,9 +66,9 @@ public final class Tables implements AutoCloseable {
                         + " is no longer in its catalog"));
     }
 
-    public void create(Definition.Stored definition, Schema columns, @Nullable List<Integer> key, int formatVersion) {
+    public void create(Definition.Stored definition, Schema columns, @Nullable List<Integer> key, TableLayout layout) {
         TablePlace place = definition.place();
-        lake(place.catalog()).create(place.identifier(), columns, key, formatVersion, Map.of(OWNER, definition.id()));
+        lake(place.catalog()).create(place.identifier(), columns, key, layout, Map.of(OWNER, definition.id()));
     }
 
     /** Removes a table, if it is still the one that was made for the definition. */

@@ -9,6 +9,7 @@ import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.source.Source;
 import io.freshet.engine.source.SourceSpec;
 import io.freshet.iceberg.catalog.CatalogSpec;
+import io.freshet.iceberg.schema.TableLayout;
 import io.freshet.runtime.Result;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.TablePlace;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** CREATE of sources, tables, schemas and connections. Each checks its options, then its columns, then its connection. */
 final class Creation {
     static final String COMMIT_INTERVAL = "commit_checkpoint_interval";
-    static final String FORMAT_VERSION = "format_version";
+
     static final String BACKFILL = "backfill";
 
     private final Call call;
@@ -47,10 +48,6 @@ final class Creation {
     static @Nullable Long commitSeconds(Options options) {
         return options.number(COMMIT_INTERVAL, 1, Duration.ofDays(1).toSeconds())
                 .orElse(null);
-    }
-
-    static int formatVersion(Options options) {
-        return options.number(FORMAT_VERSION, 2, 3).orElse(2L).intValue();
     }
 
     /** Where a new view or sink begins in each of its sources. It also checks that the plan reads no system table. */
@@ -109,7 +106,8 @@ final class Creation {
                     ErrorCode.NOT_SUPPORTED,
                     "a table with a connector is not supported; use CREATE SOURCE, and a materialized view to store its rows");
         }
-        options.allowOnly(Set.of(COMMIT_INTERVAL, FORMAT_VERSION));
+        options.allowOnly(
+                Set.of(COMMIT_INTERVAL, TableLayout.FORMAT_VERSION, TableLayout.PARTITIONING, TableLayout.SORTED_BY));
         Optional<Definition.ConnectionDefinition> connection = call.settings()
                 .engineConnection()
                 .filter(name -> statement.icebergEngine())
@@ -126,7 +124,7 @@ final class Creation {
                 statement.icebergEngine(),
                 connection.map(Definition::id).orElse(null),
                 commitSeconds(options));
-        registry.addWithTable(table, table.columns(), key, formatVersion(options));
+        registry.addWithTable(table, table.columns(), key, TableLayout.parse(options, table.columns()));
         return call.done("CREATE TABLE");
     }
 

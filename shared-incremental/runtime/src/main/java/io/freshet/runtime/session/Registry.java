@@ -7,6 +7,7 @@ import io.freshet.engine.FreshetException;
 import io.freshet.engine.type.Schema;
 import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.catalog.ControlTable;
+import io.freshet.iceberg.schema.TableLayout;
 import io.freshet.runtime.Access;
 import io.freshet.runtime.SessionContext;
 import io.freshet.runtime.control.Goal;
@@ -85,7 +86,7 @@ final class Registry {
     }
 
     /** Makes a definition's table, and adds the definition. */
-    void addWithTable(Definition.Stored definition, Schema columns, @Nullable List<Integer> key, int formatVersion) {
+    void addWithTable(Definition.Stored definition, Schema columns, @Nullable List<Integer> key, TableLayout layout) {
         Definitions.Unowned claim = unowned(definition);
         CatalogSpec own = deployment.settings().catalog();
         Definitions claimed = deployment.control().define(definitions -> {
@@ -98,7 +99,7 @@ final class Registry {
                     discardIfUnowned(other);
                 }
             }
-            deployment.tables().create(definition, columns, key, formatVersion);
+            deployment.tables().create(definition, columns, key, layout);
             deployment.control().define(definitions -> {
                 if (!definitions.unowned().contains(claim)) {
                     throw new FreshetException(

@@ -11,6 +11,7 @@ import io.freshet.engine.type.Schema;
 import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.catalog.ControlTable;
 import io.freshet.iceberg.schema.IcebergTypes;
+import io.freshet.iceberg.schema.TableLayout;
 import io.freshet.runtime.Access;
 import io.freshet.runtime.Result;
 import io.freshet.runtime.definition.Definition;
@@ -36,7 +37,8 @@ final class SinkCreation {
     private static final Set<String> OPTIONS = ImmutableSet.<String>builder()
             .add("connector", "type", "primary_key", "force_append_only", "connection")
             .add("database.name", "table.name", "create_table_if_not_exists")
-            .add(Creation.COMMIT_INTERVAL, Creation.FORMAT_VERSION, Creation.BACKFILL)
+            .add(Creation.COMMIT_INTERVAL, Creation.BACKFILL)
+            .add(TableLayout.FORMAT_VERSION, TableLayout.PARTITION_BY, TableLayout.SORTED_BY)
             .addAll(CatalogSpec.OPTION_NAMES)
             .build();
 
@@ -64,11 +66,12 @@ final class SinkCreation {
             throw options.invalid("database.name", "a namespace other than Freshet's own");
         }
         Long commitSeconds = Creation.commitSeconds(options);
-        int formatVersion = Creation.formatVersion(options);
+
         boolean skipExpired = Creation.skipsExpired(options);
         boolean create = options.flag("create_table_if_not_exists").orElse(true);
         Shaped shaped = shape(statement);
         Schema columns = shaped.plan().schema();
+        TableLayout layout = TableLayout.parse(options, columns);
         call.maintenance().requireMaintainer();
         Definition.SinkDefinition sink = new Definition.SinkDefinition(
                 header,
@@ -94,9 +97,12 @@ final class SinkCreation {
         }
         if (existing.isPresent()) {
             IcebergTypes.checkFits(columns, existing.get(), place.toString());
+            if (!layout.isMetBy(existing.get())) {
+                call.notice("table " + place + " exists, and keeps its own partitioning and sort order");
+            }
             registry.add(sink);
         } else if (create) {
-            registry.addWithTable(sink, columns, null, formatVersion);
+            registry.addWithTable(sink, columns, null, layout);
         } else {
             throw new FreshetException(
                     ErrorCode.NOT_FOUND, "table " + place + " does not exist, and create_table_if_not_exists is false");

@@ -7,6 +7,7 @@ import io.freshet.engine.Options;
 import io.freshet.engine.plan.Plan;
 import io.freshet.engine.type.Schema;
 import io.freshet.iceberg.catalog.CatalogSpec;
+import io.freshet.iceberg.schema.TableLayout;
 import io.freshet.runtime.Access;
 import io.freshet.runtime.Quantities;
 import io.freshet.runtime.Result;
@@ -49,13 +50,20 @@ public final class Views {
         Definition.Header header =
                 registry.header(ObjectKind.MATERIALIZED_VIEW, statement.name(), statement.options(), old);
         Options options = Creation.optionsOf(ObjectKind.MATERIALIZED_VIEW, statement);
-        options.allowOnly(Set.of(Creation.COMMIT_INTERVAL, Creation.FORMAT_VERSION, Creation.BACKFILL, MAX_STALENESS));
+        options.allowOnly(Set.of(
+                Creation.COMMIT_INTERVAL,
+                TableLayout.FORMAT_VERSION,
+                TableLayout.PARTITIONING,
+                TableLayout.SORTED_BY,
+                Creation.BACKFILL,
+                MAX_STALENESS));
         Long commitSeconds = Creation.commitSeconds(options);
         Long maxStaleness = Quantities.millis(options, MAX_STALENESS).orElse(null);
-        int formatVersion = Creation.formatVersion(options);
+
         boolean skipExpired = Creation.skipsExpired(options);
         Plan plan = call.authorized(call.planner(true).view(statement.query()));
         columnCheck.accept(plan.schema());
+        TableLayout layout = TableLayout.parse(options, plan.schema());
         call.maintenance().requireMaintainer();
         ViewDefinition view = new ViewDefinition(
                 header,
@@ -68,29 +76,29 @@ public final class Views {
                 statement.options(),
                 notes);
         if (old == null) {
-            build(view, formatVersion);
-        } else if (old.columns().equals(view.columns()) && layoutOf(old) == layoutOf(view)) {
+            build(view, layout);
+        } else if (old.columns().equals(view.columns()) && layoutOf(old).equals(layout)) {
             replaceQuery(
                     old,
                     view.named(
                             new Definition.Header(old.id(), header.schema(), header.name(), header.sql()),
                             old.place()));
         } else {
-            replaceTable(old, view, formatVersion);
+            replaceTable(old, view, layout);
         }
         return call.done("CREATE MATERIALIZED VIEW");
     }
 
-    private static int layoutOf(ViewDefinition view) {
-        return Creation.formatVersion(new Options(view.title(), view.options()));
+    private static TableLayout layoutOf(ViewDefinition view) {
+        return TableLayout.parse(new Options(view.title(), view.options()), view.columns());
     }
 
     private ViewDefinition require(Name name, Access.Action action) {
         return (ViewDefinition) call.names().require(name, ObjectKind.MATERIALIZED_VIEW, action);
     }
 
-    private void build(ViewDefinition view, int formatVersion) {
-        registry.addWithTable(view, view.columns(), null, formatVersion);
+    private void build(ViewDefinition view, TableLayout layout) {
+        registry.addWithTable(view, view.columns(), null, layout);
         registry.awaitCaughtUp(view, true);
     }
 
@@ -128,7 +136,7 @@ public final class Views {
     }
 
     /** The new view is built beside the old one, which is maintained meanwhile, and then takes its name. */
-    private void replaceTable(ViewDefinition old, ViewDefinition view, int formatVersion) {
+    private void replaceTable(ViewDefinition old, ViewDefinition view, TableLayout layout) {
         String reason = "its columns or its table's layout would change";
         refuseDependents(call.names().definitions(), old, reason);
         if (view.inputs().contains(old.id())) {
@@ -141,7 +149,7 @@ public final class Views {
         ViewDefinition standIn = view.named(
                 new Definition.Header(header.id(), header.schema(), name, header.sql()),
                 new TablePlace(null, header.schema(), name));
-        registry.addWithTable(standIn, view.columns(), null, formatVersion);
+        registry.addWithTable(standIn, view.columns(), null, layout);
         try {
             call.maintenance().await(new Goal(Goal.Aim.CATCH_UP, List.of(view.id())), call);
             deployment.control().define(definitions -> {
