@@ -97,7 +97,8 @@ public final class DeleteFileWriter {
         List<DeleteFile> written = new ArrayList<>();
         wanted.forEach((location, positions) -> {
             DataFile data = requireNonNull(dataFiles.get(location), () -> "No data file " + location);
-            Placement placement = Placement.beside(data, table.specs().get(data.specId()));
+            Placement placement =
+                    Placement.beside(data, requireNonNull(table.specs().get(data.specId())));
             written.add(
                     version == 2
                             ? writePositions(target, placement, location, positions)

@@ -20,6 +20,9 @@ final class ValueDictionary {
 
     private int size;
     private long seen;
+    /** The share of the last page's values that were new. */
+    private double novelty = Double.POSITIVE_INFINITY;
+
     private boolean abandoned;
 
     int size() {
@@ -52,7 +55,9 @@ final class ValueDictionary {
             }
         }
         seen += ids.length;
-        if (isMostlyDistinct(seen)) {
+        double lastNovelty = novelty;
+        novelty = (double) (size - sizeBefore) / ids.length;
+        if (isMostlyDistinct(seen) || growsWithoutEnd(lastNovelty)) {
             return abandon(sizeBefore);
         }
         int bitWidth = Math.max(1, BytesUtils.getWidthFromMaxInt(size - 1));
@@ -63,6 +68,14 @@ final class ValueDictionary {
 
     private boolean isMostlyDistinct(long values) {
         return 8L * size > 7 * values;
+    }
+
+    /**
+     * Whether new values are common and get no rarer, as with keys that a join repeats a few times each. Their table
+     * would outgrow the processor's caches, to find repeats that compression finds too.
+     */
+    private boolean growsWithoutEnd(double lastNovelty) {
+        return size > TRIAL_ENTRIES && novelty > 0.25 && novelty > 0.9 * lastNovelty;
     }
 
     /** Keeps the entries that earlier pages refer to. */

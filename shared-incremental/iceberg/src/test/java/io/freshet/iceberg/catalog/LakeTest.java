@@ -15,6 +15,7 @@ import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
 import io.freshet.engine.type.Type;
 import io.freshet.iceberg.catalog.CatalogSpec.Flavor;
+import io.freshet.iceberg.schema.IcebergTypes;
 import io.freshet.iceberg.write.GenericRows;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -28,7 +29,9 @@ import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.hadoop.HadoopCatalog;
 import org.junit.jupiter.api.Test;
@@ -76,11 +79,46 @@ class LakeTest {
             lake.drop(NAME);
             try (Stream<Path> files = Files.walk(home)) {
                 assertThat(files.filter(Files::isRegularFile))
-                        .allMatch(file -> file.toString().contains("catalog.db"));
+                        .allMatch(
+                                file -> file.toString().contains("catalog.db") || file.endsWith(".freshet-namespace"));
             }
             assertThat(GenericRows.read(lake.create(NAME, IDS, null, 3, Map.of()), IDS))
                     .isEmpty();
             assertThatThrownBy(table::refresh).isInstanceOf(NoSuchTableException.class);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"EMBEDDED", "STORAGE"})
+    void aSchemaExistsFromItsCreationUntilItIsDroppedEmpty(Flavor flavor) {
+        try (Lake lake = Lake.open(local(flavor, home))) {
+            SupportsNamespaces namespaces = (SupportsNamespaces) lake.catalog();
+            assertThat(lake.hasSchema("shop")).isFalse();
+            lake.createSchema("shop");
+            lake.createSchema("shop");
+            lake.createSchema("empty");
+            lake.create(NAME, IDS, null, 2, Map.of());
+
+            assertThat(lake.hasSchema("empty")).isTrue();
+            assertThat(lake.hasSchema("sho")).isFalse();
+            assertThat(namespaces.listNamespaces()).containsExactlyInAnyOrder(Namespace.of("empty"), NAME.namespace());
+            assertThat(namespaces.listNamespaces(NAME.namespace())).isEmpty();
+            assertThatThrownBy(() -> namespaces.dropNamespace(NAME.namespace()))
+                    .isInstanceOf(NamespaceNotEmptyException.class);
+
+            lake.drop(NAME);
+            assertThat(namespaces.dropNamespace(NAME.namespace())).isTrue();
+            assertThat(namespaces.listNamespaces()).containsExactly(Namespace.of("empty"));
+        }
+    }
+
+    @Test
+    void aStorageCatalogSeesTheSchemaOfAnotherWritersTable() throws IOException {
+        try (Lake lake = Lake.open(spec(Map.of("warehouse.path", home.toString())));
+                HadoopCatalog hadoop = new HadoopCatalog(new Configuration(), home.toString())) {
+            hadoop.createTable(NAME, IcebergTypes.toIceberg(IDS, null));
+
+            assertThat(lake.hasSchema("shop")).isTrue();
         }
     }
 
