@@ -1,5 +1,5 @@
 -- A view that follows two tables through inserts, an update and a delete.
--- Run it with: ./freshet sql -f examples/orders.sql
+-- Run it in a new home: ./freshet sql --home "$(mktemp -d)" -f examples/orders.sql
 
 CREATE TABLE customers (id INT PRIMARY KEY, country VARCHAR);
 CREATE TABLE orders (id INT PRIMARY KEY, customer_id INT, amount DECIMAL(10, 2));

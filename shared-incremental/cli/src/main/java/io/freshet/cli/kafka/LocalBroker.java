@@ -3,12 +3,15 @@ package io.freshet.cli.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableMap;
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -16,6 +19,7 @@ import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
+import org.apache.kafka.server.util.FileLock;
 
 /**
  * A single-node Kafka broker on loopback. It creates topics on first use, supports transactions and keeps messages
@@ -29,15 +33,27 @@ public final class LocalBroker implements AutoCloseable {
 
     private final KafkaRaftServer server;
     private final String address;
+    private final FileLock lock;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    private LocalBroker(KafkaRaftServer server, String address) {
+    private LocalBroker(KafkaRaftServer server, String address, FileLock lock) {
         this.server = server;
         this.address = address;
+        this.lock = lock;
     }
 
     /** Returns once the broker accepts clients. Port 0 picks a free one. */
     public static LocalBroker start(Path directory, int port) {
+        FileLock lock = lock(directory);
+        try {
+            return start(directory, port, lock);
+        } catch (RuntimeException e) {
+            release(lock);
+            throw e;
+        }
+    }
+
+    private static LocalBroker start(Path directory, int port, FileLock lock) {
         String logs = directory.toAbsolutePath().toString();
         String address;
         String controller;
@@ -57,7 +73,7 @@ public final class LocalBroker implements AutoCloseable {
             server.shutdown();
             throw e;
         }
-        return new LocalBroker(server, address);
+        return new LocalBroker(server, address, lock);
     }
 
     /** The {@code host:port} that clients connect to. */
@@ -70,6 +86,32 @@ public final class LocalBroker implements AutoCloseable {
         if (closed.compareAndSet(false, true)) {
             server.shutdown();
             server.awaitShutdown();
+            release(lock);
+        }
+    }
+
+    /** Kafka's own lock comes too late: by then a second broker has written into the first one's metadata log. */
+    private static FileLock lock(Path directory) {
+        try {
+            FileLock lock = new FileLock(
+                    Files.createDirectories(directory).resolve("freshet.lock").toFile());
+            if (!lock.tryLock()) {
+                release(lock);
+                throw new FreshetException(
+                        ErrorCode.UNAVAILABLE,
+                        "another broker is using " + directory + "; stop it, or choose another --home");
+            }
+            return lock;
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot keep a broker's data in " + directory, e);
+        }
+    }
+
+    private static void release(FileLock lock) {
+        try {
+            lock.unlockAndClose();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

@@ -61,6 +61,18 @@ class LocalBrokerTest {
     }
 
     @Test
+    void refusesADirectoryThatAnotherBrokerUses() {
+        try (LocalBroker first = LocalBroker.start(directory, 0)) {
+            assertThatThrownBy(() -> LocalBroker.start(directory, 0))
+                    .hasMessageStartingWith("another broker is using " + directory);
+            try (KafkaProducer<String, String> producer = new KafkaProducer<>(
+                    Map.of("bootstrap.servers", first.address()), new StringSerializer(), new StringSerializer())) {
+                assertThat(producer.partitionsFor("new")).hasSize(1);
+            }
+        }
+    }
+
+    @Test
     void namesAPortThatIsTaken() throws IOException {
         try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
             assertThatThrownBy(() -> LocalBroker.start(directory, taken.getLocalPort()))
