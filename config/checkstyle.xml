@@ -12,6 +12,11 @@
     <property name="checks" value="JavadocPackage"/>
     <property name="files" value="[\\/]src[\\/]test[\\/]"/>
   </module>
+  <!-- Error Prone asks for this name where a result is dropped on purpose. -->
+  <module name="SuppressionSingleFilter">
+    <property name="checks" value="UnusedLocalVariable"/>
+    <property name="message" value="'unused'"/>
+  </module>
   <module name="SuppressWarningsFilter"/>
 
   <module name="TreeWalker">
