@@ -12,6 +12,8 @@
 
   <modules>
     <module>shared-incremental</module>
+    <module>trino-streaming-plugin</module>
+    <module>local-trino</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
   </modules>
@@ -32,6 +34,7 @@
     <kafka.version>4.4.0</kafka.version>
     <nullaway.version>0.12.10</nullaway.version>
     <slf4j.version>2.0.17</slf4j.version>
+    <trino.version>483</trino.version>
   </properties>
 
   <dependencyManagement>
