@@ -8,7 +8,7 @@ SqlNode TextLiteral() :
     <TEXT_LITERAL> { return SqlLiteral.createCharString(token.image, getPos()); }
 }
 
-/** DATE '2024-01-31' and its like, which are casts; and INTERVAL '5' MINUTE. */
+/** DATE '2024-01-31' and its like; and INTERVAL '5' MINUTE. */
 SqlNode TypedLiteral() :
 {
     final SqlParserPos pos;
@@ -24,7 +24,7 @@ SqlNode TypedLiteral() :
             final SqlNode field = SimpleIdentifier();
             return Operators.INTERVAL_OF.createCall(pos, text, field);
         }
-        return Operators.CAST.createCall(pos, text, type);
+        return Operators.TYPED_LITERAL.createCall(pos, text, type);
     }
 }
 
@@ -35,13 +35,14 @@ JAVACODE boolean atIntervalField() {
 SqlNode PostgresCast() :
 {
     final SqlParserPos pos;
+    final SqlOperator cast;
     final SqlNode value;
     final SqlNode type;
 }
 {
-    <POSTGRES_CAST> { pos = getPos(); }
+    <POSTGRES_CAST> { pos = getPos(); cast = token.image.equals("cast") ? Operators.CAST : Operators.TRY_CAST; }
     <LPAREN> value = Expression(ExprContext.ACCEPT_SUB_QUERY) <AS> { type = PostgresType(); } <RPAREN>
-    { return Operators.CAST.createCall(pos, value, type); }
+    { return cast.createCall(pos, value, type); }
 }
 
 SqlNode PostgresExtract() :
@@ -92,12 +93,12 @@ SqlNode PostgresSubstring() :
     <RPAREN> { return Operators.function("substring", pos, arguments.toArray(SqlNode.EMPTY_ARRAY)); }
 }
 
-/** Becomes btrim, ltrim or rtrim of the text, and then of the characters if any are given. */
+/** Becomes btrim, ltrim or rtrim of the text and then of any characters; in Spark, of the characters first. */
 SqlNode PostgresTrim() :
 {
     final SqlParserPos pos;
     final List<SqlNode> arguments = new ArrayList<SqlNode>();
-    String name = "btrim";
+    String name = dialect() == Dialect.POSTGRES ? "btrim" : "trim";
     SqlNode text;
 }
 {
@@ -108,7 +109,7 @@ SqlNode PostgresTrim() :
     |
         AddExpression(arguments, ExprContext.ACCEPT_SUB_QUERY)
         [
-            <FROM> text = WholeExpression() { arguments.add(0, text); }
+            <FROM> text = WholeExpression() { arguments.add(dialect().isSpark() ? 1 : 0, text); }
         |
             <COMMA> AddExpression(arguments, ExprContext.ACCEPT_SUB_QUERY)
         ]
@@ -142,7 +143,7 @@ void OtherOperator(List<Object> list, ExprContext exprContext, Span s) :
 {
     <OTHER_OPERATOR> {
         checkNonQueryExpression(exprContext);
-        list.add(new SqlParserUtil.ToTreeListItem(Operators.infix(token.image), getPos()));
+        list.add(new SqlParserUtil.ToTreeListItem(Operators.infix(token.image, dialect()), getPos()));
     }
     AddExpression2b(list, ExprContext.ACCEPT_SUB_QUERY)
 }
@@ -182,4 +183,8 @@ void NullTest(List<Object> list, ExprContext exprContext, Span s) :
         list.add(new SqlParserUtil.ToTreeListItem(
             token.image.equals("isnull") ? SqlStdOperatorTable.IS_NULL : SqlStdOperatorTable.IS_NOT_NULL, getPos()));
     }
+}
+
+JAVACODE Dialect dialect() {
+    return ((DialectTokens) token_source).dialect();
 }

@@ -4,7 +4,7 @@ SqlNode PostgresType() :
 {
 }
 {
-    <IDENTIFIER> { return RestOfType(); }
+    ( <IDENTIFIER> | <ARRAY> | <ROW> ) { return RestOfType(); }
 }
 
 /** A type whose first word is the last token read. */
@@ -24,6 +24,12 @@ SqlNode RestOfType() :
     [
         LOOKAHEAD({ token.image.equals("struct") && getToken(1).kind == LT })
         <LT> AddMember(parts) ( <COMMA> AddMember(parts) )* <GT>
+    |
+        LOOKAHEAD({ (token.image.equals("array") || token.image.equals("map")) && getToken(1).kind == LT })
+        <LT> AddModifier(parts) ( <COMMA> AddModifier(parts) )* <GT>
+    |
+        LOOKAHEAD({ token.kind == ROW })
+        <LPAREN> AddMember(parts) ( <COMMA> AddMember(parts) )* <RPAREN> { name = "struct"; }
     |
         <LPAREN> AddModifier(parts) ( <COMMA> AddModifier(parts) )* <RPAREN>
     ]
@@ -49,6 +55,7 @@ void AddMember(List<SqlNode> parts) :
 }
 {
     part = SimpleIdentifier() { parts.add(part); }
+    [ <COLON> ]
     part = PostgresType() { parts.add(part); }
 }
 

@@ -70,7 +70,8 @@ public final class Session {
     }
 
     private Statement parse(ScriptStatement statement) {
-        return StatementParser.parse(statement);
+        return StatementParser.parse(
+                statement, settings.context().dialect(), settings.context().catalogNames());
     }
 
     private synchronized Result run(String text, Consumer<Progress> progress, Function<Call, Result> work) {

@@ -4,5 +4,12 @@ package io.freshet.sql;
 public enum Dialect {
     POSTGRES,
     TRINO,
-    SPARK
+    /** Spark with {@code spark.sql.ansi.enabled} off, as 3.5 has it by default. */
+    SPARK,
+    /** Spark with {@code spark.sql.ansi.enabled} on, as 4 has it by default. */
+    SPARK_ANSI;
+
+    public boolean isSpark() {
+        return this == SPARK || this == SPARK_ANSI;
+    }
 }

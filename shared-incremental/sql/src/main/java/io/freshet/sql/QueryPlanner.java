@@ -2,7 +2,6 @@ package io.freshet.sql;
 
 import io.freshet.engine.plan.Plan;
 import io.freshet.sql.bind.StatementBinder;
-import io.freshet.sql.dialect.DialectRules;
 import io.freshet.sql.rewrite.Optimizer;
 import io.freshet.sql.statement.Query;
 import io.freshet.sql.statement.Statement;
@@ -18,20 +17,16 @@ import org.apache.calcite.sql.SqlNode;
  */
 public final class QueryPlanner {
     private final Relations relations;
-    private final String defaultSchema;
-    private final ZoneId zone;
-    private final DialectRules dialect;
+    private final QueryContext context;
 
     /** A planner for the shell's dialect. */
     public QueryPlanner(Relations relations, String defaultSchema, ZoneId zone) {
-        this(relations, defaultSchema, zone, DialectRules.POSTGRES);
+        this(relations, QueryContext.of(Dialect.POSTGRES, defaultSchema, zone));
     }
 
-    public QueryPlanner(Relations relations, String defaultSchema, ZoneId zone, DialectRules dialect) {
+    public QueryPlanner(Relations relations, QueryContext context) {
         this.relations = relations;
-        this.defaultSchema = defaultSchema;
-        this.zone = zone;
-        this.dialect = dialect;
+        this.context = context;
     }
 
     /** The query of a view or sink. What cannot be maintained is refused, and ORDER BY has no effect. */
@@ -70,10 +65,14 @@ public final class QueryPlanner {
     private Selection plan(
             SqlNode syntax, boolean maintained, Function<StatementBinder, StatementBinder.Logical> bind) {
         try {
-            StatementBinder.Logical logical =
-                    bind.apply(new StatementBinder(relations, defaultSchema, zone, dialect, maintained));
+            StatementBinder.Logical logical = bind.apply(new StatementBinder(relations, context, maintained));
             Plan plan = Errors.locating(
-                    syntax, () -> Optimizer.optimize(logical.root(), logical.schema(), relations, zone.getId()));
+                    syntax,
+                    () -> Optimizer.optimize(
+                            logical.root(),
+                            logical.schema(),
+                            relations,
+                            context.zone().getId()));
             return new Selection(plan, logical.visibleColumns(), logical.order(), logical.offset(), logical.limit());
         } catch (StackOverflowError e) {
             // Each kind of nesting has its limit, but several kinds together can still exhaust a small stack.

@@ -27,6 +27,7 @@ final class Database implements Relations {
     private final Map<String, RelationInfo> relations = new LinkedHashMap<>();
     private final Map<String, Delta> contents = new HashMap<>();
     private final Execution execution;
+    private QueryContext context = QueryContext.of(Dialect.POSTGRES, "public", ZoneOffset.UTC);
 
     Database(Path scratch) {
         execution = new Execution(contents, scratch);
@@ -41,16 +42,27 @@ final class Database implements Relations {
                 .toList();
     }
 
+    /** Reads the queries that follow in another context. */
+    Database in(QueryContext other) {
+        context = other;
+        return this;
+    }
+
     QueryPlanner planner() {
-        return new QueryPlanner(this, "public", ZoneOffset.UTC);
+        return new QueryPlanner(this, context);
+    }
+
+    private Statement parseInContext(String sql) {
+        return StatementParser.parse(ScriptStatement.of(sql), context.dialect(), context.catalogNames());
     }
 
     Plan view(String query) {
-        return planner().view(((Statement.CreateView) parse("CREATE MATERIALIZED VIEW v AS\n" + query)).query());
+        return planner()
+                .view(((Statement.CreateView) parseInContext("CREATE MATERIALIZED VIEW v AS\n" + query)).query());
     }
 
     Selection select(String query) {
-        return planner().select(((Statement.Select) parse(query)).query());
+        return planner().select(((Statement.Select) parseInContext(query)).query());
     }
 
     /** The result's values as text, in which NULL is null. */

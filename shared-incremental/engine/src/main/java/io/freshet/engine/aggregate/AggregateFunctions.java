@@ -19,6 +19,17 @@ public final class AggregateFunctions {
             "min", new Extreme(false),
             "max", new Extreme(true));
 
+    /** These serve Trino's and Spark's dialects, and take only doubles. */
+    private static final ImmutableMap<String, AggregateFunction> VARIANTS = ImmutableMap.of(
+            "var_pop",
+            new Variance(false, false),
+            "var_samp",
+            new Variance(true, false),
+            "stddev_pop",
+            new Variance(false, true),
+            "stddev_samp",
+            new Variance(true, true));
+
     private AggregateFunctions() {}
 
     /** The names, in lower case. {@code COUNT(*)} is {@code count} with no arguments. */
@@ -39,7 +50,7 @@ public final class AggregateFunctions {
     }
 
     static AggregateFunction named(String name) {
-        AggregateFunction function = FUNCTIONS.get(name.toLowerCase(Locale.ROOT));
+        AggregateFunction function = FUNCTIONS.getOrDefault(name.toLowerCase(Locale.ROOT), VARIANTS.get(name));
         if (function == null) {
             throw new FreshetException(
                     ErrorCode.NOT_FOUND,

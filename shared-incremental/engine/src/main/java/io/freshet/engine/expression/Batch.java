@@ -14,6 +14,7 @@ import io.freshet.engine.type.Type;
 import io.freshet.engine.value.TextForms;
 import java.time.ZoneId;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
@@ -111,23 +112,33 @@ public final class Batch {
 
     /** Throws the failure if the step is strict. Otherwise skips the row, and reports it if the row is being added. */
     public void fail(int row, FreshetException failure) {
-        if (step.strict() || failure.code() == ErrorCode.LIMIT_EXCEEDED) {
+        boolean quiet = call.name().startsWith(Functions.TRY);
+        if ((step.strict() && !quiet) || failure.code() == ErrorCode.LIMIT_EXCEEDED) {
             // A limit depends on the batch, so a NULL here might not be a NULL when the row is taken away.
             throw failure;
         }
-        if (input.weight(row) > 0) {
+        if (!quiet && step instanceof Attempt attempt) {
+            attempt.failed().set(row);
+        } else if (!quiet && input.weight(row) > 0) {
             step.reportError(new InputError(origin(), null, FreshetException.describe(failure), operands(row)));
         }
         ownSkipped()[row] = true;
     }
 
+    /** Evaluates an argument, and marks the rows for which any part of it fails instead of reporting them. */
+    Column attempt(int index, BitSet failed) {
+        return call.arguments().get(index).evaluate(input, new Attempt(step, failed), untaken);
+    }
+
     private String origin() {
-        return call.name().equals(Casts.NAME) ? "cast to " + result() : Resolver.describe(call.name());
+        String name = call.name().substring(call.name().lastIndexOf('.') + 1);
+        return name.equals(Casts.NAME) ? "cast to " + result() : Resolver.describe(name);
     }
 
     private String operands(int row) {
         StringJoiner operands = new StringJoiner(", ");
-        for (int index = 0; index < columns.length; index++) {
+        int shown = HostCalls.isHosted(call.name()) ? columns.length - 1 : columns.length;
+        for (int index = 0; index < shown; index++) {
             String text = TextForms.format(call.site().parameter(index), column(index), row, zone());
             operands.add(text == null ? "NULL" : text);
         }

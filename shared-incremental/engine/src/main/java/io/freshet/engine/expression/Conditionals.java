@@ -6,6 +6,7 @@ import io.freshet.engine.data.LongColumn;
 import io.freshet.engine.type.Type;
 import io.freshet.engine.value.Ordering;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -13,6 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The forms that choose among their arguments. */
 final class Conditionals {
+    /** NULL for a row in which any part of the argument fails. */
+    static final Overload TRY =
+            Overload.variant("trino.try", site -> Conditionals::attempt).seeingNulls();
+
     private Conditionals() {}
 
     static List<Overload> functions() {
@@ -69,6 +74,16 @@ final class Conditionals {
             take(in, in.arity() - 1, decided, chosen);
         }
         return gather(in, chosen);
+    }
+
+    private static Column attempt(Batch in) {
+        BitSet failed = new BitSet();
+        Column value = in.attempt(0, failed);
+        return value.take(
+                IntStream.range(0, in.size())
+                        .map(row -> failed.get(row) ? -1 : row)
+                        .toArray(),
+                in.size());
     }
 
     private static Column firstPresent(Batch in) {

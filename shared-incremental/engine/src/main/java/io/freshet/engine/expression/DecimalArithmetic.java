@@ -12,7 +12,7 @@ import java.math.RoundingMode;
 
 /**
  * Arithmetic on decimals, or on a decimal and an integer. Sums and remainders are exact, and so are products of up to
- * {@value #PRODUCT_SCALE} places.
+ * {@value #PRODUCT_SCALE} places. A dialect may give a call another decimal type, to which the exact result is rounded.
  */
 final class DecimalArithmetic {
     private static final int PRODUCT_SCALE = 20;
@@ -56,6 +56,9 @@ final class DecimalArithmetic {
                             Decimals.powerOfTen(scale - leftScale),
                             Decimals.powerOfTen(scale - rightScale) * (operation == Arithmetic.Operation.ADD ? 1 : -1));
         }
+        boolean dropsPlaces = operation != Arithmetic.Operation.MULTIPLY
+                && operation != Arithmetic.Operation.DIVIDE
+                && scale < Math.max(leftScale, rightScale);
         Int128 other = new Int128();
         return Kernels.decimals((in, row, value) -> {
             value.set(in.column(0), row);
@@ -67,7 +70,9 @@ final class DecimalArithmetic {
                 case MULTIPLY -> Decimals.multiply(value, other.high(), other.low(), leftScale + rightScale - scale);
                 case DIVIDE -> Decimals.divide(value, other.high(), other.low(), scale - leftScale + rightScale);
                 case ADD, SUBTRACT, REMAINDER ->
-                    (Decimals.shift(value, scale - leftScale) && Decimals.shift(other, scale - rightScale))
+                    (!dropsPlaces
+                                    && Decimals.shift(value, scale - leftScale)
+                                    && Decimals.shift(other, scale - rightScale))
                             ? aligned(operation, value, other)
                             : beyond128Bits(operation, site, in, row, value);
             };
@@ -84,7 +89,7 @@ final class DecimalArithmetic {
                 : value.subtract(other.high(), other.low());
     }
 
-    /** For an operand that overflows at the result's scale, though the result may not. */
+    /** For an operand that overflows at the result's scale, though the result may not, or that has more places. */
     private static boolean beyond128Bits(
             Arithmetic.Operation operation, CallSite site, Batch in, int row, Int128 value) {
         value.set(in.column(0), row);

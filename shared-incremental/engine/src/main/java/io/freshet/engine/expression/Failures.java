@@ -7,23 +7,23 @@ import io.freshet.engine.value.Dates;
 import io.freshet.engine.value.Integers;
 
 /** The ways in which one row's value can fail. */
-final class Failures {
+public final class Failures {
     private Failures() {}
 
-    static FreshetException divisionByZero() {
+    public static FreshetException divisionByZero() {
         return new FreshetException(ErrorCode.DIVISION_BY_ZERO, "division by zero");
     }
 
-    static FreshetException outOfRange(Type type) {
+    public static FreshetException outOfRange(Type type) {
         return new FreshetException(ErrorCode.OUT_OF_RANGE, type + " out of range");
     }
 
-    static FreshetException invalid(String reason) {
+    public static FreshetException invalid(String reason) {
         return new FreshetException(ErrorCode.INVALID_VALUE, reason);
     }
 
     /** The value, if it fits an integer, date or timestamp type. */
-    static long checked(long value, Type type) {
+    public static long checked(long value, Type type) {
         boolean fits =
                 switch (type.kind()) {
                     case DATE -> Dates.isDate(value);
@@ -37,7 +37,7 @@ final class Failures {
     }
 
     /** The nearest long, ties to even. */
-    static long roundExact(double value) {
+    public static long roundExact(double value) {
         double rounded = Math.rint(value);
         if (rounded >= -0x1p63 && rounded < 0x1p63) {
             return (long) rounded;

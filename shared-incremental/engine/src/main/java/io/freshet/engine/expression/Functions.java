@@ -9,6 +9,9 @@ import java.util.Set;
 
 /** Builds typed expressions by PostgreSQL's rules. A refusal is a {@link FreshetException} that names the types. */
 public final class Functions {
+    /** Before a function's name, makes it NULL where it would fail, without a report. Its arguments may still fail. */
+    public static final String TRY = "try.";
+
     private Functions() {}
 
     /** Picks the overload, and converts the arguments to its parameters. */
@@ -47,6 +50,11 @@ public final class Functions {
 
     public static Set<String> names() {
         return Library.names();
+    }
+
+    /** The qualified names of the functions that serve Trino's and Spark's dialects, which type their calls themselves. */
+    public static Set<String> variantNames() {
+        return Library.variantNames();
     }
 
     public static boolean isDeterministic(String name) {

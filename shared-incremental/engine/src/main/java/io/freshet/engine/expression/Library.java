@@ -1,8 +1,11 @@
 package io.freshet.engine.expression;
 
 import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
+import io.freshet.engine.expression.variant.Variants;
 import java.util.List;
 import java.util.Set;
 
@@ -29,6 +32,9 @@ final class Library {
                     DatePattern.functions())),
             ScalarFunction::name);
 
+    private static final ImmutableMap<String, Overload> VARIANTS =
+            Maps.uniqueIndex(Iterables.concat(Variants.all(), List.of(Conditionals.TRY)), Overload::name);
+
     private Library() {}
 
     static Set<String> names() {
@@ -36,6 +42,16 @@ final class Library {
     }
 
     static List<ScalarFunction> overloads(String name) {
-        return FUNCTIONS.get(name);
+        String plain = withoutTry(name);
+        ScalarFunction variant = HostCalls.isHosted(plain) ? HostCalls.overload(plain) : VARIANTS.get(plain);
+        return variant == null ? FUNCTIONS.get(plain) : List.of(variant);
+    }
+
+    static Set<String> variantNames() {
+        return VARIANTS.keySet();
+    }
+
+    static String withoutTry(String name) {
+        return name.startsWith(Functions.TRY) ? name.substring(Functions.TRY.length()) : name;
     }
 }

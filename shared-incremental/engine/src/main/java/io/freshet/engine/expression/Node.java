@@ -27,9 +27,11 @@ sealed interface Node {
             return new Constant(TextForms.column(literal.type(), List.of(literal), zone));
         }
         Expression.Call call = (Expression.Call) expression;
-        Resolver.Resolved resolved = call.function().equals(Casts.NAME)
-                ? new Resolver.Resolved(Casts.FUNCTION, call.arguments(), call.type())
-                : Resolver.resolve(call.function(), new Operands(call.arguments(), Set.of()));
+        String name = Library.withoutTry(call.function());
+        boolean typedByCaller = name.equals(Casts.NAME) || name.contains(".");
+        Resolver.Resolved resolved = typedByCaller && !Library.overloads(name).isEmpty()
+                ? new Resolver.Resolved(Library.overloads(name).get(0), call.arguments(), call.type())
+                : Resolver.resolve(name, new Operands(call.arguments(), Set.of()));
         List<Node> arguments = new ArrayList<>();
         for (Expression argument : resolved.arguments()) {
             arguments.add(compile(argument, zone));

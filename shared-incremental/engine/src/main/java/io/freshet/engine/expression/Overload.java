@@ -25,6 +25,11 @@ public record Overload(
         return of(name, takes(result, parameters), site -> kernel);
     }
 
+    /** A strict, deterministic function with a qualified name. Its caller types it, so no call resolves to it. */
+    public static Overload variant(String name, Function<CallSite, Kernel> binder) {
+        return of(name, operands -> null, binder);
+    }
+
     /** The typing rule of one fixed signature. */
     public static Typing takes(Type result, Type... parameters) {
         Signature signature = Signature.of(result, parameters);

@@ -4,10 +4,10 @@ import io.freshet.engine.data.BytesColumn;
 import java.util.Arrays;
 
 /** Characters, which are code points, within ranges of valid UTF-8. */
-final class Utf8 {
+public final class Utf8 {
     private Utf8() {}
 
-    static int count(byte[] bytes, int start, int end) {
+    public static int count(byte[] bytes, int start, int end) {
         int count = 0;
         for (int at = start; at < end; at++) {
             count += continues(bytes[at]) ? 0 : 1;
@@ -16,7 +16,7 @@ final class Utf8 {
     }
 
     /** The position after this many characters, or the end if there are fewer. */
-    static int advance(byte[] bytes, int start, int end, long characters) {
+    public static int advance(byte[] bytes, int start, int end, long characters) {
         int at = start;
         for (long passed = 0; passed < characters && at < end; passed++) {
             at = next(bytes, at, end);

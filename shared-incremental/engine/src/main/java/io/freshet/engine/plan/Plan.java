@@ -1,8 +1,10 @@
 package io.freshet.engine.plan;
 
+import io.freshet.engine.expression.HostCalls;
 import io.freshet.engine.type.Schema;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,14 @@ public record Plan(
                 .filter(PlanNode.Scan.class::isInstance)
                 .map(PlanNode.Scan.class::cast)
                 .toList();
+    }
+
+    /** The host that must run this plan, because it evaluates one of its functions. */
+    public Optional<String> requiredHost() {
+        return nodes(root)
+                .flatMap(node -> node.expressions().stream())
+                .flatMap(expression -> HostCalls.requiredHost(expression).stream())
+                .findFirst();
     }
 
     private static Stream<PlanNode> nodes(PlanNode node) {

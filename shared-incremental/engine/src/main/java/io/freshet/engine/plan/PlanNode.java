@@ -16,6 +16,11 @@ public sealed interface PlanNode extends Serializable {
 
     List<Type> types();
 
+    /** What this operator computes on its rows. */
+    default List<Expression> expressions() {
+        return List.of();
+    }
+
     /** An operator that heads a stage. Its id is unique in the plan, and names its state. */
     sealed interface Stateful extends PlanNode {
         int id();
@@ -100,6 +105,11 @@ public sealed interface PlanNode extends Serializable {
 
     record Filter(PlanNode input, Expression condition) implements PlanNode {
         @Override
+        public List<Expression> expressions() {
+            return List.of(condition);
+        }
+
+        @Override
         public List<PlanNode> inputs() {
             return List.of(input);
         }
@@ -142,6 +152,11 @@ public sealed interface PlanNode extends Serializable {
      */
     record Join(int id, List<JoinSide> sides, @Nullable Expression condition, List<Integer> outputs)
             implements Stateful {
+        @Override
+        public List<Expression> expressions() {
+            return condition == null ? List.of() : List.of(condition);
+        }
+
         @Override
         public List<PlanNode> inputs() {
             return sides.stream().map(JoinSide::input).toList();

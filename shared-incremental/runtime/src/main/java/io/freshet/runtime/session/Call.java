@@ -9,8 +9,10 @@ import io.freshet.engine.type.Schema;
 import io.freshet.runtime.Access;
 import io.freshet.runtime.Progress;
 import io.freshet.runtime.Result;
+import io.freshet.runtime.SessionContext;
 import io.freshet.runtime.deployment.Deployment;
 import io.freshet.runtime.maintain.Maintenance;
+import io.freshet.sql.QueryContext;
 import io.freshet.sql.QueryPlanner;
 import io.freshet.sql.RelationInfo;
 import io.freshet.sql.Relations;
@@ -75,7 +77,16 @@ public final class Call implements Maintenance.Watcher {
 
     /** A planner for a query that runs once, or for one that is maintained. */
     QueryPlanner planner(boolean maintained) {
-        return new QueryPlanner(relations(maintained), settings.context().schema(), settings.timeZone());
+        SessionContext context = settings.context();
+        return new QueryPlanner(
+                relations(maintained),
+                new QueryContext(
+                        context.dialect(),
+                        context.catalog(),
+                        context.schema(),
+                        settings.timeZone(),
+                        context.catalogNames(),
+                        context.functions()));
     }
 
     Relations relations(boolean maintained) {

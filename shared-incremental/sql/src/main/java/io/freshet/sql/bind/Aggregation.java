@@ -1,6 +1,5 @@
 package io.freshet.sql.bind;
 
-import io.freshet.engine.aggregate.AggregateFunctions;
 import io.freshet.engine.plan.AggregateCall;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.plan.PlanNode;
@@ -55,9 +54,8 @@ final class Aggregation {
         Limit.COLUMNS.check(keys.size(), place);
     }
 
-    Expression addCall(String function, List<Expression> arguments, boolean distinct, @Nullable Expression filter) {
-        Type type = AggregateFunctions.resultType(
-                function, arguments.stream().map(Expression::type).toList());
+    Expression addCall(
+            String function, List<Expression> arguments, boolean distinct, @Nullable Expression filter, Type type) {
         required = true;
         return new Expression.ColumnRef(
                 width + number(calls, new Call(function, arguments, distinct, filter, type)), type);

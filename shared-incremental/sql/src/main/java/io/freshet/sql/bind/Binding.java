@@ -6,11 +6,13 @@ import io.freshet.engine.Spelling;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Type;
+import io.freshet.sql.QueryContext;
 import io.freshet.sql.RelationInfo;
 import io.freshet.sql.Relations;
 import io.freshet.sql.dialect.DialectRules;
 import io.freshet.sql.dialect.Term;
 import io.freshet.sql.statement.Name;
+import io.freshet.sql.syntax.CatalogNames;
 import io.freshet.sql.syntax.Errors;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -23,23 +25,27 @@ import org.apache.calcite.sql.SqlNode;
 /** What all the binders of one statement share. */
 final class Binding {
     private final Relations relations;
-    private final String defaultSchema;
-    private final ZoneId zone;
+    private final QueryContext context;
+    private final CatalogNames catalogs;
     private final DialectRules dialect;
     private final boolean maintained;
     private final PlanSize sizes = new PlanSize();
     private int randomCalls;
 
-    Binding(Relations relations, String defaultSchema, ZoneId zone, DialectRules dialect, boolean maintained) {
+    Binding(Relations relations, QueryContext context, boolean maintained) {
         this.relations = relations;
-        this.defaultSchema = defaultSchema;
-        this.zone = zone;
-        this.dialect = dialect;
+        this.context = context;
+        catalogs = new CatalogNames(context.catalogNames());
+        dialect = DialectRules.of(context);
         this.maintained = maintained;
     }
 
     ZoneId zone() {
-        return zone;
+        return context.zone();
+    }
+
+    CatalogNames catalogs() {
+        return catalogs;
     }
 
     DialectRules dialect() {
@@ -66,10 +72,11 @@ final class Binding {
 
     /** The relation of this name. The other names that are in reach serve only for the hint. */
     RelationInfo relation(SqlIdentifier identifier, Collection<String> otherNames) {
-        if (identifier.names.size() > 2) {
-            throw Errors.invalid(identifier, "a relation is named as name or schema.name");
+        Name name = Name.of(catalogs.strip(identifier));
+        if (identifier.names.size() < 3) {
+            catalogs.check(context.catalog(), name.toString(), identifier);
         }
-        Name name = Name.of(identifier);
+        String defaultSchema = context.schema();
         return relations.find(name.schemaOr(defaultSchema), name.name()).orElseThrow(() -> {
             List<String> known = new ArrayList<>(otherNames);
             List<String> elsewhere = new ArrayList<>();
@@ -103,6 +110,10 @@ final class Binding {
     }
 
     Expression cast(Term value, Type type, SqlNode place) {
+        return convert(value, type, place).expression();
+    }
+
+    Term convert(Term value, Type type, SqlNode place) {
         return Errors.locating(place, () -> dialect.cast(value, type));
     }
 
@@ -116,6 +127,6 @@ final class Binding {
     }
 
     Term operator(String name, List<Term> operands, SqlNode place) {
-        return Term.of(Errors.locating(place, () -> dialect.operator(name, operands)));
+        return Errors.locating(place, () -> dialect.operator(name, operands));
     }
 }

@@ -24,6 +24,7 @@ final class ExpressionBinder {
     private final Scope scope;
     private final String clause;
     private final @Nullable Aggregation aggregation;
+    private final @Nullable SelectList aliases;
     private final OperatorBinder operators;
     private final FunctionBinder functions;
     private int depth;
@@ -31,10 +32,17 @@ final class ExpressionBinder {
 
     /** A binder for a clause that takes no aggregate function. */
     ExpressionBinder(Binding binding, Scope scope, String clause) {
-        this(binding, scope, clause, null);
+        this(binding, scope, clause, null, null);
     }
 
-    ExpressionBinder(Binding binding, Scope scope, String clause, @Nullable Aggregation aggregation) {
+    /** The aliases are those that a name may mean if it is no column. */
+    ExpressionBinder(
+            Binding binding,
+            Scope scope,
+            String clause,
+            @Nullable Aggregation aggregation,
+            @Nullable SelectList aliases) {
+        this.aliases = aliases;
         this.binding = binding;
         this.scope = scope;
         this.clause = clause;
@@ -116,9 +124,18 @@ final class ExpressionBinder {
         if (identifier.isStar()) {
             throw Errors.invalid(identifier, "* can stand only by itself in the select list, or in count(*)");
         }
-        Scope.Path path = scope.resolve(identifier);
+        if (aliases != null
+                && identifier.isSimple()
+                && scope.named(identifier.getSimple()).isEmpty()) {
+            SelectList.Item item = aliases.referredToBy(identifier, clause);
+            if (item != null) {
+                return item.value();
+            }
+        }
+        Scope.Path path = scope.resolve(identifier, binding.catalogs());
         Expression column = path.column().value();
-        Term value = Term.of(aggregation == null ? column : aggregation.mention(column, identifier));
+        Term value = Term.of(aggregation == null ? column : aggregation.mention(column, identifier))
+                .with(path.column().detail());
         for (String name : path.members()) {
             value = member(value, name, identifier);
         }

@@ -10,6 +10,7 @@ import io.freshet.sql.dialect.DialectRules;
 import io.freshet.sql.dialect.Term;
 import io.freshet.sql.syntax.Errors;
 import java.util.List;
+import java.util.Optional;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -53,13 +54,17 @@ final class FunctionBinder {
         if (dialect.aggregateNames().contains(name)) {
             return aggregate(name, call, distinct, filter);
         }
-        if (!dialect.functionNames().contains(name)) {
+        Optional<String> missing = dialect.functionNames().contains(name) ? Optional.empty() : dialect.missing(name);
+        if (missing.isPresent()) {
             String hint = Spelling.hint(name, Sets.union(dialect.functionNames(), dialect.aggregateNames()));
-            throw Errors.at(call, ErrorCode.NOT_FOUND, "function \"" + name + "\" does not exist" + hint);
+            throw Errors.at(call, ErrorCode.NOT_FOUND, missing.get() + hint);
         }
         if (distinct || filter != null) {
             throw Errors.invalid(
-                    call, name + " is not an aggregate function, so it takes no " + (distinct ? "DISTINCT" : "FILTER"));
+                    call,
+                    name + " is not an aggregate function"
+                            + (dialect.functionNames().contains(name) ? "" : " that Freshet has") + ", so it takes no "
+                            + (distinct ? "DISTINCT" : "FILTER"));
         }
         return scalar(name, expressions.bindAll(call.getOperandList()), call);
     }
@@ -75,8 +80,8 @@ final class FunctionBinder {
     }
 
     private Term scalar(String name, List<Term> arguments, SqlNode place) {
-        Expression result = Errors.locating(place, () -> dialect.function(name, arguments));
-        if (result instanceof Expression.Call call && !Functions.isDeterministic(call.function())) {
+        Term result = Errors.locating(place, () -> dialect.function(name, arguments));
+        if (result.expression() instanceof Expression.Call call && !Functions.isDeterministic(call.function())) {
             if (binding.maintained()) {
                 throw Errors.at(
                         place,
@@ -88,7 +93,7 @@ final class FunctionBinder {
                 binding.countRandomCall();
             }
         }
-        return Term.of(result);
+        return result;
     }
 
     private Term aggregate(String name, SqlCall call, boolean distinct, @Nullable SqlNode filter) {
@@ -105,13 +110,16 @@ final class FunctionBinder {
                 && only.names.equals(List.of(""));
         List<Term> arguments =
                 star ? List.of() : expressions.perRow("the argument of another").bindAll(written);
+        if (distinct && name.equals("count_if")) {
+            throw Errors.unsupported(call, "DISTINCT in " + name + "()");
+        }
         Expression condition =
                 filter == null ? null : expressions.perRow("FILTER").condition(filter);
-        return Term.of(Errors.locating(
+        return Errors.locating(
                 call,
                 () -> dialect.aggregate(
                         name,
                         arguments,
-                        (function, values) -> aggregation.addCall(function, values, distinct, condition))));
+                        (function, values, type) -> aggregation.addCall(function, values, distinct, condition, type)));
     }
 }

@@ -103,7 +103,7 @@ final class JoinBinder {
             if (!merged.add(first) || !merged.add(second)) {
                 throw Errors.invalid(name, "column \"" + first.name() + "\" is given more than once");
             }
-            List<Term> pair = List.of(Term.of(first.value()), Term.of(second.value()));
+            List<Term> pair = List.of(first.term(), second.term());
             Type type = binding.commonType(pair, "column \"" + first.name() + "\": JOIN", name);
             equalities.add(binding.operator("=", pair, name));
             Term value =
@@ -112,7 +112,8 @@ final class JoinBinder {
                         case RIGHT -> pair.get(1);
                         default -> pair.get(0);
                     };
-            entries.add(new Scope.Entry(null, first.name(), binding.cast(value, type, name), false));
+            Term column = binding.convert(value, type, name);
+            entries.add(new Scope.Entry(null, first.name(), column.expression(), column.detail(), false));
         }
         for (Scope.Entry entry : Iterables.concat(left.entries(), right.entries())) {
             entries.add(merged.contains(entry) ? entry.hide() : entry);

@@ -4,9 +4,11 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.type.Type;
+import io.freshet.sql.dialect.DialectRules;
 import io.freshet.sql.dialect.Term;
 import io.freshet.sql.syntax.Errors;
 import io.freshet.sql.syntax.Operators;
+import io.freshet.sql.syntax.WrittenType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -79,9 +81,16 @@ final class OperatorBinder {
     /** The operators of {@link Operators}. */
     private Term added(SqlCall call) {
         SqlOperator operator = call.getOperator();
-        if (operator.equals(Operators.CAST)) {
+        DialectRules dialect = binding.dialect();
+        if (operator.equals(Operators.TYPED_LITERAL)) {
+            WrittenType type = dialect.type(call.operand(1));
+            return Errors.locating(
+                    call, () -> dialect.typedLiteral(call.<SqlLiteral>operand(0).getValueAs(String.class), type));
+        }
+        if (operator.equals(Operators.CAST) || operator.equals(Operators.TRY_CAST)) {
             Term value = expressions.bind(call.operand(0));
-            return Term.of(binding.cast(value, binding.dialect().type(call.operand(1)), call));
+            WrittenType type = dialect.type(call.operand(1));
+            return Errors.locating(call, () -> dialect.cast(value, type, operator.equals(Operators.TRY_CAST)));
         }
         if (operator.equals(Operators.AT_TIME_ZONE)) {
             return binding.operator("timezone", Lists.reverse(expressions.bindAll(call.getOperandList())), call);
@@ -89,10 +98,14 @@ final class OperatorBinder {
         if (operator.equals(Operators.INTERVAL_OF)) {
             return interval(call);
         }
-        if (operator.getName().equals("||") || operator.getName().equals("^")) {
-            return apply(operator.getName(), call);
+        if (!dialect.infixOperators().contains(operator.getName())) {
+            throw Errors.unsupported(call, "operator " + operator.getName());
         }
-        throw Errors.unsupported(call, "operator " + operator.getName());
+        return switch (operator.getName()) {
+            case "<=>" -> apply("is_not_distinct_from", call);
+            case "not rlike" -> not(apply("rlike", call), call);
+            default -> apply(operator.getName(), call);
+        };
     }
 
     private Term apply(String name, SqlCall call) {
@@ -129,7 +142,9 @@ final class OperatorBinder {
 
     /** A row constructor passes the test if each of its members does. */
     private Term nullTest(String test, SqlCall call) {
-        if (!(call.operand(0) instanceof SqlCall row) || row.getKind() != SqlKind.ROW) {
+        if (!(call.operand(0) instanceof SqlCall row)
+                || row.getKind() != SqlKind.ROW
+                || !binding.dialect().testsMembersForNull()) {
             return apply(test, call);
         }
         List<Term> members = expressions.bindAll(row.getOperandList());

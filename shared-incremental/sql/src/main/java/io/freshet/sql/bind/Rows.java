@@ -5,9 +5,11 @@ import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.plan.SortKey;
 import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
+import io.freshet.sql.dialect.Detail;
 import io.freshet.sql.dialect.Term;
 import io.freshet.sql.syntax.Errors;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.calcite.sql.SqlNode;
@@ -17,9 +19,10 @@ import org.jspecify.annotations.Nullable;
  * A bound query.
  *
  * @param node gives the schema's columns, and after them any that only the order needs
- * @param untyped the columns that are a NULL or a quoted literal, to which a UNION or an INSERT may still give a type
+ * @param terms the columns of which more is known than the schema says: their detail, or that they are a NULL or a quoted
+ *     literal, to which a UNION or an INSERT may still give a type
  */
-record Rows(PlanNode node, Schema schema, Map<Integer, Term> untyped, Order order) {
+record Rows(PlanNode node, Schema schema, Map<Integer, Term> terms, Order order) {
     /**
      * ORDER BY, OFFSET and LIMIT.
      *
@@ -37,15 +40,22 @@ record Rows(PlanNode node, Schema schema, Map<Integer, Term> untyped, Order orde
         this(node, schema, Map.of(), Order.NONE);
     }
 
+    /** The same rows, with a detail for each column. */
+    Rows detailed(List<Detail> details) {
+        Map<Integer, Term> known = new HashMap<>();
+        details.forEach(detail -> known.put(known.size(), column(known.size()).with(detail)));
+        return new Rows(node, schema, known, order);
+    }
+
     Term column(int index) {
-        Term literal = untyped.get(index);
-        return literal != null
-                ? literal
+        Term known = terms.get(index);
+        return known != null
+                ? known
                 : Term.of(new Expression.ColumnRef(index, schema.field(index).type()));
     }
 
     Rows ordered(Order other) {
-        return new Rows(node, schema, untyped, other);
+        return new Rows(node, schema, terms, other);
     }
 
     /** The same rows where their order means nothing, and so cannot choose among them either. */
@@ -56,7 +66,7 @@ record Rows(PlanNode node, Schema schema, Map<Integer, Term> untyped, Order orde
         if (order.keys().isEmpty()) {
             return this;
         }
-        return new Rows(Steps.project(node, Steps.columns(schema.types())), schema, untyped, Order.NONE);
+        return new Rows(Steps.project(node, Steps.columns(schema.types())), schema, terms, Order.NONE);
     }
 
     /** The same rows with new names for the leading columns. */
@@ -70,6 +80,6 @@ record Rows(PlanNode node, Schema schema, Map<Integer, Term> untyped, Order orde
         for (int index = 0; index < names.size(); index++) {
             fields.set(index, new Field(names.get(index), fields.get(index).type()));
         }
-        return new Rows(node, new Schema(fields), untyped, order);
+        return new Rows(node, new Schema(fields), terms, order);
     }
 }

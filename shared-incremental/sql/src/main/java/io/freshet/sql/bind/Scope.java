@@ -8,8 +8,11 @@ import io.freshet.engine.Spelling;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.type.Field;
+import io.freshet.sql.dialect.Detail;
 import io.freshet.sql.dialect.DialectRules;
+import io.freshet.sql.dialect.Term;
 import io.freshet.sql.rewrite.Expressions;
+import io.freshet.sql.syntax.CatalogNames;
 import io.freshet.sql.syntax.Errors;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -32,13 +35,17 @@ final class Scope {
      * @param range absent for a column that USING has merged, and for one of a subquery without an alias
      * @param hidden whether it needs its qualifier, because USING has merged it with another
      */
-    record Entry(@Nullable Range range, String name, Expression value, boolean hidden) {
+    record Entry(@Nullable Range range, String name, Expression value, Detail detail, boolean hidden) {
+        Term term() {
+            return Term.of(value).with(detail);
+        }
+
         Entry shifted(int distance) {
-            return new Entry(range, name, Expressions.shift(value, distance), hidden);
+            return new Entry(range, name, Expressions.shift(value, distance), detail, hidden);
         }
 
         Entry hide() {
-            return new Entry(range, name, value, true);
+            return new Entry(range, name, value, detail, true);
         }
 
         String title() {
@@ -70,7 +77,12 @@ final class Scope {
     static Scope of(DialectRules dialect, Rows rows, @Nullable Range range) {
         List<Entry> entries = new ArrayList<>();
         for (Field field : rows.schema().fields()) {
-            entries.add(new Entry(range, field.name(), new Expression.ColumnRef(entries.size(), field.type()), false));
+            entries.add(new Entry(
+                    range,
+                    field.name(),
+                    new Expression.ColumnRef(entries.size(), field.type()),
+                    rows.column(entries.size()).detail(),
+                    false));
         }
         return new Scope(dialect, rows.node(), entries);
     }
@@ -111,8 +123,11 @@ final class Scope {
     }
 
     /** Takes as many leading names as it can for the qualifier. */
-    Path resolve(SqlIdentifier identifier) {
+    Path resolve(SqlIdentifier identifier, CatalogNames catalogs) {
         List<String> names = identifier.names;
+        if (names.size() > 3 && catalogs.contains(names.get(0)) && range(names.subList(1, 3), identifier) != null) {
+            names = names.subList(1, names.size());
+        }
         for (int length = Math.min(2, names.size() - 1); length > 0; length--) {
             Range range = range(names.subList(0, length), identifier);
             if (range != null) {

@@ -75,15 +75,17 @@ final class SelectBinder {
                         .map(item -> aggregation.regroup(item.value().expression(), item.place()))
                         .toList());
         return new Rows(
-                distinct ? Steps.distinct(node) : node,
-                list.schema(),
-                list.untyped(),
-                new Rows.Order(keys, 0, null, null));
+                        distinct ? Steps.distinct(node) : node,
+                        list.schema(),
+                        list.untyped(),
+                        new Rows.Order(keys, 0, null, null))
+                .detailed(
+                        list.items().stream().map(item -> item.value().detail()).toList());
     }
 
     private void addItem(SqlNode item) {
         if (item instanceof SqlIdentifier star && star.isStar()) {
-            scope.expand(star).forEach(entry -> list.add(entry.name(), Term.of(entry.value()), star));
+            scope.expand(star).forEach(entry -> list.add(entry.name(), entry.term(), star));
         } else if (item instanceof SqlCall call && call.getKind() == SqlKind.AS) {
             list.add(
                     call.<SqlIdentifier>operand(1).getSimple(),
@@ -112,6 +114,7 @@ final class SelectBinder {
     }
 
     private ExpressionBinder expressions(String clause) {
-        return new ExpressionBinder(binding, scope, clause, aggregation);
+        return new ExpressionBinder(
+                binding, scope, clause, aggregation, binding.dialect().reusesAliases() ? list : null);
     }
 }

@@ -6,6 +6,7 @@ import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
 import io.freshet.engine.type.Type;
+import io.freshet.sql.dialect.Detail;
 import io.freshet.sql.dialect.Term;
 import io.freshet.sql.syntax.Errors;
 import java.util.ArrayDeque;
@@ -66,12 +67,23 @@ final class SetOperationBinder {
             PlanNode union = new PlanNode.Union(branches.stream()
                     .map(branch -> convert(branch, schema, List.of()))
                     .toList());
-            return new Rows(operator.isAll() ? union : Steps.distinct(union), schema);
+            return new Rows(operator.isAll() ? union : Steps.distinct(union), schema)
+                    .detailed(details(branches, schema));
         }
         if (operator.isAll()) {
             throw Errors.unsupported(call.operand(1), operator.getName());
         }
-        return new Rows(compare(call, schema, branches.get(0), branches.get(1)), schema);
+        return new Rows(compare(call, schema, branches.get(0), branches.get(1)), schema)
+                .detailed(details(branches, schema));
+    }
+
+    private List<Detail> details(List<Branch> branches, Schema schema) {
+        return IntStream.range(0, schema.size())
+                .mapToObj(index -> Detail.common(branches.stream()
+                        .map(branch -> binding.convert(
+                                branch.rows().column(index), schema.field(index).type(), branch.place()))
+                        .toList()))
+                .toList();
     }
 
     /** Counts each distinct row on either side, and keeps it or not by the two counts. */

@@ -4,13 +4,12 @@ import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.plan.SortKey;
 import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
+import io.freshet.sql.QueryContext;
 import io.freshet.sql.RelationInfo;
 import io.freshet.sql.Relations;
-import io.freshet.sql.dialect.DialectRules;
 import io.freshet.sql.statement.Query;
 import io.freshet.sql.statement.Statement;
 import io.freshet.sql.syntax.Errors;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -39,9 +38,8 @@ public final class StatementBinder {
     private final Binding binding;
 
     /** A binder for a query that is maintained, as that of a view is, or for one that runs once. */
-    public StatementBinder(
-            Relations relations, String defaultSchema, ZoneId zone, DialectRules dialect, boolean maintained) {
-        binding = new Binding(relations, defaultSchema, zone, dialect, maintained);
+    public StatementBinder(Relations relations, QueryContext context, boolean maintained) {
+        binding = new Binding(relations, context, maintained);
     }
 
     public Logical query(Query query) {

@@ -10,6 +10,7 @@ import io.freshet.engine.plan.Expression;
 import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
 import io.freshet.engine.type.Type;
+import io.freshet.sql.dialect.Detail;
 import io.freshet.sql.dialect.Term;
 import io.freshet.sql.syntax.Errors;
 import io.freshet.sql.syntax.Limit;
@@ -33,16 +34,21 @@ final class ValuesBinder {
     /** Each column takes the common type of its values. */
     Rows bind(SqlCall values) {
         List<Field> fields = new ArrayList<>();
+        List<Detail> details = new ArrayList<>();
         List<List<Expression>> columns = new ArrayList<>();
         for (List<SqlNode> cells : cellsByColumn(values)) {
             List<Term> terms = cells.stream().map(expressions::bind).toList();
             Type type = binding.commonType(terms, "VALUES", cells.get(0));
             fields.add(new Field("column" + (fields.size() + 1), type));
+            List<Term> converted = IntStream.range(0, cells.size())
+                    .mapToObj(row -> binding.convert(terms.get(row), type, cells.get(row)))
+                    .toList();
+            details.add(Detail.common(converted));
             columns.add(IntStream.range(0, cells.size())
-                    .mapToObj(row -> fold(binding.cast(terms.get(row), type, cells.get(row)), cells.get(row)))
+                    .mapToObj(row -> fold(converted.get(row).expression(), cells.get(row)))
                     .toList());
         }
-        return assemble(new Schema(fields), columns);
+        return assemble(new Schema(fields), columns).detailed(details);
     }
 
     /** Each value is converted straight to the type of the column that it is inserted into. */

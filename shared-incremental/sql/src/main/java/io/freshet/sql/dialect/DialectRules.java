@@ -1,7 +1,10 @@
 package io.freshet.sql.dialect;
 
+import io.freshet.engine.aggregate.AggregateFunctions;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.type.Type;
+import io.freshet.sql.QueryContext;
+import io.freshet.sql.syntax.WrittenType;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
@@ -13,12 +16,26 @@ import org.apache.calcite.sql.SqlNode;
  * function. A refusal is a {@link FreshetException} without a position, which the binder adds.
  */
 public interface DialectRules {
-    /** The shell's dialect. */
-    DialectRules POSTGRES = new PostgresRules();
+    static DialectRules of(QueryContext context) {
+        return switch (context.dialect()) {
+            case POSTGRES -> new PostgresRules();
+            case TRINO -> new TrinoRules(context.zone());
+            case SPARK, SPARK_ANSI -> new SparkRules(context);
+        };
+    }
 
     /** Adds a call of one of the engine's aggregate functions to a query, and gives its result. */
     interface Aggregator {
-        Expression add(String function, List<Expression> arguments);
+        /** A sum or an average of exact numbers may be given any exact type that keeps its argument's places. */
+        Expression add(String function, List<Expression> arguments, Type result);
+
+        default Expression add(String function, List<Expression> arguments) {
+            return add(
+                    function,
+                    arguments,
+                    AggregateFunctions.resultType(
+                            function, arguments.stream().map(Expression::type).toList()));
+        }
     }
 
     /** The form in which names of columns and aliases are compared. */
@@ -27,6 +44,16 @@ public interface DialectRules {
     /** The name of a result column that has no alias. Positions count from 0. */
     String columnName(SqlNode expression, int position);
 
+    /** Whether HAVING, and a later item of the select list, may use an alias that is no column of the input. */
+    default boolean reusesAliases() {
+        return false;
+    }
+
+    /** Whether {@code ROW(a, b) IS NULL} tests the members. */
+    default boolean testsMembersForNull() {
+        return false;
+    }
+
     boolean nullsFirst(boolean descending);
 
     Expression number(BigDecimal value, boolean hasExponent);
@@ -34,9 +61,16 @@ public interface DialectRules {
     Term string(String content);
 
     /** The type that a cast names. Its errors have a position. */
-    Type type(SqlNode name);
+    WrittenType type(SqlNode name);
 
-    Expression cast(Term value, Type target);
+    /** A literal such as {@code DATE '2025-01-31'}. */
+    Term typedLiteral(String text, WrittenType type);
+
+    /** A cast that the query spells out. A lenient one is NULL where it would fail. */
+    Term cast(Term value, WrittenType target, boolean lenient);
+
+    /** The conversion of a value to a type that {@link #commonType} chose. */
+    Term cast(Term value, Type target);
 
     /** The conversion of a value that is stored in a column. */
     Expression assign(Term value, Type target);
@@ -44,16 +78,22 @@ public interface DialectRules {
     /** The type of a column of VALUES or UNION that holds all of these. */
     Optional<Type> commonType(List<Type> types);
 
-    /** An operator or a special form, by its symbol or its name in the engine, such as {@code /} or {@code case}. */
-    Expression operator(String name, List<Term> operands);
+    /** The operators that it has besides those of arithmetic and comparison. */
+    Set<String> infixOperators();
 
+    /** An operator or a special form, by its symbol or its name in the engine, such as {@code /} or {@code case}. */
+    Term operator(String name, List<Term> operands);
+
+    /** The scalar functions that Freshet itself evaluates. */
     Set<String> functionNames();
 
-    /** A call of one of {@link #functionNames}. */
-    Expression function(String name, List<Term> arguments);
+    /** The start of the refusal of a function that is not among the names; absent if the host may know it. */
+    Optional<String> missing(String function);
+
+    Term function(String name, List<Term> arguments);
 
     Set<String> aggregateNames();
 
     /** A call of one of {@link #aggregateNames}, as an expression over any number of the engine's aggregates. */
-    Expression aggregate(String name, List<Term> arguments, Aggregator aggregator);
+    Term aggregate(String name, List<Term> arguments, Aggregator aggregator);
 }

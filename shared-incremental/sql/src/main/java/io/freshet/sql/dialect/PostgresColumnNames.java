@@ -20,7 +20,9 @@ final class PostgresColumnNames {
         if (own != null) {
             return own;
         }
-        if (expression instanceof SqlCall call && call.getOperator().equals(Operators.CAST)) {
+        if (expression instanceof SqlCall call
+                && (call.getOperator().equals(Operators.CAST)
+                        || call.getOperator().equals(Operators.TYPED_LITERAL))) {
             String type = TypeNames.nameOf(call.operand(1));
             return type.equals("[]") ? "array" : type;
         }

@@ -7,7 +7,9 @@ import io.freshet.engine.aggregate.AggregateFunctions;
 import io.freshet.engine.expression.Functions;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.type.Type;
+import io.freshet.sql.Dialect;
 import io.freshet.sql.syntax.TypeNames;
+import io.freshet.sql.syntax.WrittenType;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
@@ -76,7 +78,7 @@ final class PostgresRules implements DialectRules {
                     "a decimal has at most " + Type.MAX_PRECISION
                             + " digits; for a DOUBLE PRECISION, add an exponent such as e0");
         }
-        return cast(string(value.toString()), Type.DOUBLE);
+        return cast(string(value.toString()), Type.DOUBLE).expression();
     }
 
     private static long digits(BigDecimal value) {
@@ -85,17 +87,27 @@ final class PostgresRules implements DialectRules {
 
     @Override
     public Term string(String content) {
-        return new Term(new Expression.Literal(content, Type.VARCHAR), true);
+        return new Term(new Expression.Literal(content, Type.VARCHAR), true, Detail.STORED);
     }
 
     @Override
-    public Type type(SqlNode name) {
-        return TypeNames.resolve(name);
+    public WrittenType type(SqlNode name) {
+        return TypeNames.written(name, Dialect.POSTGRES);
     }
 
     @Override
-    public Expression cast(Term value, Type target) {
-        return Functions.cast(value.expression(), target);
+    public Term typedLiteral(String text, WrittenType type) {
+        return cast(string(text), type.type());
+    }
+
+    @Override
+    public Term cast(Term value, WrittenType target, boolean lenient) {
+        return cast(value, target.type());
+    }
+
+    @Override
+    public Term cast(Term value, Type target) {
+        return Term.of(Functions.cast(value.expression(), target));
     }
 
     @Override
@@ -109,15 +121,20 @@ final class PostgresRules implements DialectRules {
     }
 
     @Override
-    public Expression operator(String name, List<Term> operands) {
+    public Set<String> infixOperators() {
+        return Set.of("||", "^");
+    }
+
+    @Override
+    public Term operator(String name, List<Term> operands) {
         Set<Integer> untyped = IntStream.range(0, operands.size())
                 .filter(index -> operands.get(index).untyped())
                 .boxed()
                 .collect(Collectors.toSet());
-        return Functions.call(
+        return Term.of(Functions.call(
                 name.equals("^") ? "power" : name,
                 operands.stream().map(Term::expression).toList(),
-                untyped);
+                untyped));
     }
 
     @Override
@@ -126,7 +143,17 @@ final class PostgresRules implements DialectRules {
     }
 
     @Override
-    public Expression function(String name, List<Term> arguments) {
+    public Optional<String> missing(String function) {
+        return Optional.of("function \"" + function + "\" does not exist");
+    }
+
+    @Override
+    public boolean testsMembersForNull() {
+        return true;
+    }
+
+    @Override
+    public Term function(String name, List<Term> arguments) {
         return name.equals("date") && arguments.size() == 1
                 ? cast(arguments.get(0), Type.DATE)
                 : operator(name, arguments);
@@ -138,7 +165,7 @@ final class PostgresRules implements DialectRules {
     }
 
     @Override
-    public Expression aggregate(String name, List<Term> arguments, Aggregator aggregator) {
-        return aggregator.add(name, arguments.stream().map(Term::expression).toList());
+    public Term aggregate(String name, List<Term> arguments, Aggregator aggregator) {
+        return Term.of(aggregator.add(name, Terms.expressions(arguments)));
     }
 }

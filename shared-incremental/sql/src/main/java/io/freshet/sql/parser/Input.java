@@ -6,13 +6,16 @@ import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.Spelling;
 import io.freshet.engine.type.Type;
+import io.freshet.sql.Dialect;
 import io.freshet.sql.parser.generated.Grammar;
 import io.freshet.sql.parser.generated.GrammarConstants;
 import io.freshet.sql.parser.generated.ParseException;
 import io.freshet.sql.statement.Name;
+import io.freshet.sql.syntax.CatalogNames;
 import io.freshet.sql.syntax.Errors;
 import io.freshet.sql.syntax.Limit;
 import io.freshet.sql.syntax.TypeNames;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -60,11 +63,15 @@ final class Input {
         SqlNode read() throws ParseException;
     }
 
+    private final Dialect dialect;
+    private final CatalogNames catalogs;
     private final TokenStream tokens;
     private final Grammar grammar;
 
-    Input(ScriptStatement statement) {
-        tokens = new TokenStream(statement);
+    Input(ScriptStatement statement, Dialect dialect, CatalogNames catalogs) {
+        this.dialect = dialect;
+        this.catalogs = catalogs;
+        tokens = new TokenStream(statement, dialect);
         grammar = new Grammar(tokens);
         grammar.setUnquotedCasing(Casing.UNCHANGED);
         grammar.setIdentifierMaxLength(Integer.MAX_VALUE);
@@ -150,12 +157,14 @@ final class Input {
         return new SqlIdentifier(take().image, next.position());
     }
 
-    /** Takes {@code name} or {@code schema.name}. */
+    /** Takes {@code name} or {@code schema.name}, perhaps after a name of the catalog, which it drops. */
     SqlIdentifier qualifiedIdentifier() {
-        SqlIdentifier first = identifier();
-        return accept(GrammarConstants.DOT)
-                ? new SqlIdentifier(List.of(first.getSimple(), identifier().getSimple()), first.getParserPosition())
-                : first;
+        SqlParserPos position = peek().position();
+        List<String> names = new ArrayList<>();
+        do {
+            names.add(identifier().getSimple());
+        } while (accept(GrammarConstants.DOT));
+        return catalogs.strip(new SqlIdentifier(names, position));
     }
 
     Name name() {
@@ -195,10 +204,10 @@ final class Input {
     }
 
     Type type() {
-        if (!at(GrammarConstants.IDENTIFIER)) {
+        if (!at(GrammarConstants.IDENTIFIER) && !at(GrammarConstants.ARRAY)) {
             throw expected("a type");
         }
-        return TypeNames.resolve(read(grammar::PostgresType));
+        return TypeNames.resolve(read(grammar::PostgresType), dialect);
     }
 
     FreshetException expected(String what) {

@@ -2,20 +2,36 @@ package io.freshet.sql.parser;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
+import io.freshet.sql.Dialect;
 import io.freshet.sql.parser.generated.GrammarConstants;
 import io.freshet.sql.syntax.Errors;
 import io.freshet.sql.syntax.Limit;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
-/** Cuts a statement into tokens by PostgreSQL's rules. Every word comes out as an identifier. */
+/** Cuts a statement into tokens by its dialect's rules. Every word comes out as an identifier. */
 final class Lexer {
     /** Longer symbols come before those that they start with. */
     private static final ImmutableMap<String, Integer> SYMBOLS = symbols();
 
+    private static final ImmutableMap<String, Integer> SPARK_SYMBOLS = ImmutableMap.of(
+            "<=>",
+            GrammarConstants.OTHER_OPERATOR,
+            "==",
+            GrammarConstants.EQ,
+            "::",
+            GrammarConstants.DOUBLE_COLON,
+            ":",
+            GrammarConstants.COLON);
+    private static final ImmutableMap<String, String> SPARK_SUFFIXES = ImmutableMap.of(
+            "y", "tinyint", "s", "smallint", "l", "bigint", "f", "real", "d", "double", "bd", "decimal");
+
+    private final Dialect dialect;
     private final String text;
     private int offset;
     private int line;
@@ -23,7 +39,8 @@ final class Lexer {
     /** The offset that {@link #line} and {@link #column} describe. */
     private int located;
 
-    Lexer(ScriptStatement statement) {
+    Lexer(ScriptStatement statement, Dialect dialect) {
+        this.dialect = dialect;
         text = statement.text();
         line = statement.line();
         column = statement.column();
@@ -39,15 +56,21 @@ final class Lexer {
         if (isDigit(first) || (first == '.' && isDigit(peek(1)))) {
             return number();
         }
+        if (dialect.isSpark() && isQuote(first)) {
+            return token(GrammarConstants.TEXT_LITERAL, sparkString());
+        }
         if (first == '\'') {
             return token(GrammarConstants.TEXT_LITERAL, quoted('\'', "string"));
         }
-        if (first == '"') {
-            String name = quoted('"', "quoted name");
+        if (first == (dialect.isSpark() ? '`' : '"')) {
+            String name = quoted(first, "quoted name");
             if (name.isEmpty()) {
                 throw error("a quoted name cannot be empty");
             }
-            return token(GrammarConstants.IDENTIFIER, name);
+            return token(
+                            GrammarConstants.IDENTIFIER,
+                            dialect == Dialect.POSTGRES ? name : name.toLowerCase(Locale.ROOT))
+                    .spelled(name);
         }
         if (first == '$') {
             return dollarQuoted();
@@ -94,10 +117,16 @@ final class Lexer {
         if (peek(0) == '\'' && word.equals("e")) {
             return token(GrammarConstants.TEXT_LITERAL, escapeString());
         }
+        if (peek(0) == '\'' && word.equals("x") && dialect != Dialect.POSTGRES) {
+            return token(GrammarConstants.TYPED_LITERAL, "varbinary").spelled(quoted('\'', "string"));
+        }
+        if (isQuote(peek(0)) && word.equals("r") && dialect.isSpark()) {
+            return token(GrammarConstants.TEXT_LITERAL, quoted(peek(0), "string"));
+        }
         if (peek(0) == '\'' && word.length() == 1 && "bnx".contains(word)) {
             throw Errors.unsupported(position(), "a string with the prefix " + Ascii.toUpperCase(word));
         }
-        return new Lexeme(GrammarConstants.IDENTIFIER, word, true, line, column);
+        return new Lexeme(GrammarConstants.IDENTIFIER, word, true, line, column).spelled(text.substring(start, offset));
     }
 
     private Lexeme number() {
@@ -117,13 +146,20 @@ final class Lexer {
                 throw Errors.at(position(), ErrorCode.OUT_OF_RANGE, "the number's exponent is out of range");
             }
         }
-        if (isWordStart(peek(0))) {
+        int end = offset;
+        while (isWordStart(peek(0))) {
+            offset++;
+        }
+        String suffix = dialect.isSpark() ? SPARK_SUFFIXES.get(Ascii.toLowerCase(text.substring(end, offset))) : null;
+        if (offset > end && suffix == null) {
             throw error("a number runs into a word; put a space between them, or quote the value");
         }
         if (Limit.DIGITS.isExceededBy(offset - start)) {
             throw Limit.DIGITS.refusal(position());
         }
-        return token(kind, text.substring(start, offset));
+        return suffix == null
+                ? token(kind, text.substring(start, end))
+                : token(GrammarConstants.TYPED_LITERAL, suffix).spelled(text.substring(start, end));
     }
 
     private int skipDigits() {
@@ -162,6 +198,23 @@ final class Lexer {
         return EscapeString.decode(body).orElseThrow(() -> error("the string's escapes do not spell valid text"));
     }
 
+    /** Two quotes in a row are one to Spark 4.1 and none to Spark 3.5, so they are refused. */
+    private String sparkString() {
+        char quote = peek(0);
+        int start = ++offset;
+        while (peek(0) != quote) {
+            if (offset >= text.length()) {
+                throw error("unterminated string");
+            }
+            offset += peek(0) == '\\' ? 2 : 1;
+        }
+        String body = text.substring(start, offset++);
+        if (peek(0) == quote) {
+            throw error("write a quote within a string with a backslash before it");
+        }
+        return SparkString.decode(body).orElseThrow(() -> error("the string's escapes do not spell valid text"));
+    }
+
     private Lexeme dollarQuoted() {
         if (isDigit(peek(1))) {
             throw Errors.unsupported(position(), "a parameter such as $1");
@@ -184,7 +237,9 @@ final class Lexer {
     }
 
     private Lexeme symbol() {
-        for (Map.Entry<String, Integer> symbol : SYMBOLS.entrySet()) {
+        for (Map.Entry<String, Integer> symbol : dialect.isSpark()
+                ? Iterables.concat(SPARK_SYMBOLS.entrySet(), SYMBOLS.entrySet())
+                : SYMBOLS.entrySet()) {
             if (text.startsWith(symbol.getKey(), offset)) {
                 offset += symbol.getKey().length();
                 return token(symbol.getValue(), symbol.getKey());
@@ -222,6 +277,10 @@ final class Lexer {
 
     private FreshetException error(String message) {
         return Errors.at(position(), ErrorCode.SYNTAX, message);
+    }
+
+    private static boolean isQuote(char character) {
+        return character == '\'' || character == '"';
     }
 
     private static boolean isDigit(char character) {

@@ -23,6 +23,15 @@ final class Regions {
     private int tagMatched;
     private boolean afterEscapeString;
 
+    /** In Spark either quote makes a string with escapes, unless it follows an R, and backquotes make a name. */
+    private final boolean spark;
+
+    private char quote;
+
+    Regions(boolean spark) {
+        this.spark = spark;
+    }
+
     void reset() {
         enter(Region.CODE);
         afterEscapeString = false;
@@ -45,8 +54,7 @@ final class Regions {
                 inCode(last, next);
                 return true;
             }
-            case STRING -> leaveIf(next == '\'');
-            case QUOTED_NAME -> leaveIf(next == '"');
+            case STRING, QUOTED_NAME -> leaveIf(next == quote);
             case LINE_COMMENT -> leaveIf(next == '\n' || next == '\r');
             case ESCAPE_STRING -> inEscapeString(last, next);
             case BLOCK_COMMENT -> inBlockComment(last, next);
@@ -62,11 +70,14 @@ final class Regions {
     }
 
     private void inCode(char last, char next) {
-        boolean escapes = afterEscapeString || (wordLength == 1 && (last == 'e' || last == 'E'));
+        boolean escapes = spark
+                ? wordLength != 1 || (last != 'r' && last != 'R')
+                : afterEscapeString || (wordLength == 1 && (last == 'e' || last == 'E'));
         afterEscapeString = false;
-        if (next == '\'') {
+        quote = next;
+        if (next == '\'' || (spark && next == '"')) {
             enter(escapes ? Region.ESCAPE_STRING : Region.STRING);
-        } else if (next == '"') {
+        } else if (next == (spark ? '`' : '"')) {
             enter(Region.QUOTED_NAME);
         } else if (last == '-' && next == '-') {
             enter(Region.LINE_COMMENT);
@@ -85,7 +96,7 @@ final class Regions {
     private void inEscapeString(char last, char next) {
         if (last == '\\') {
             previous = 0;
-        } else if (next == '\'') {
+        } else if (next == quote) {
             enter(Region.CODE);
             afterEscapeString = true;
         }

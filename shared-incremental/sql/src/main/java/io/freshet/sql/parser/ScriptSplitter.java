@@ -1,5 +1,6 @@
 package io.freshet.sql.parser;
 
+import io.freshet.sql.Dialect;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,12 +14,21 @@ public final class ScriptSplitter {
     private static final char BYTE_ORDER_MARK = '\uFEFF';
 
     private final StringBuilder text = new StringBuilder();
-    private final Regions regions = new Regions();
+    private final Regions regions;
     private boolean started;
     private int line = 1;
     private int column = 1;
     private int startLine;
     private int startColumn;
+
+    /** A splitter for the shell's dialect. */
+    public ScriptSplitter() {
+        this(Dialect.POSTGRES);
+    }
+
+    public ScriptSplitter(Dialect dialect) {
+        regions = new Regions(dialect.isSpark());
+    }
 
     /** Takes more text, and returns the statements that it completes. */
     public List<ScriptStatement> feed(String piece) {

@@ -6,16 +6,20 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
+import io.freshet.sql.Dialect;
+import io.freshet.sql.QueryContext;
 import io.freshet.sql.parser.generated.GrammarConstants;
 import io.freshet.sql.statement.Name;
 import io.freshet.sql.statement.ObjectKind;
 import io.freshet.sql.statement.Query;
 import io.freshet.sql.statement.Statement;
+import io.freshet.sql.syntax.CatalogNames;
 import io.freshet.sql.syntax.Errors;
+import java.util.Set;
 import java.util.StringJoiner;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
-/** Parses one statement of PostgreSQL's dialect. */
+/** Parses one statement. */
 public final class StatementParser {
     private static final ImmutableList<String> VERBS = ImmutableList.of(
             "SELECT",
@@ -57,14 +61,20 @@ public final class StatementParser {
         this.input = input;
     }
 
+    /** Parses a statement of the shell. */
+    public static Statement parse(ScriptStatement statement) {
+        return parse(statement, Dialect.POSTGRES, Set.of(QueryContext.CATALOG));
+    }
+
     /**
      * Parses a statement, which may end in a semicolon.
      *
+     * @param catalogNames those that may lead a three-part name
      * @throws FreshetException whose message starts with the line and column; no text causes any other failure
      */
-    public static Statement parse(ScriptStatement statement) {
+    public static Statement parse(ScriptStatement statement, Dialect dialect, Set<String> catalogNames) {
         checkText(statement);
-        Input input = new Input(statement);
+        Input input = new Input(statement, dialect, new CatalogNames(catalogNames));
         Statement parsed = new StatementParser(input).statement();
         input.expectEnd();
         return parsed;

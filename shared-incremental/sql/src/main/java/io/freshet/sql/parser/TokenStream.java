@@ -1,9 +1,11 @@
 package io.freshet.sql.parser;
 
+import io.freshet.sql.Dialect;
 import io.freshet.sql.parser.generated.GrammarConstants;
 import io.freshet.sql.parser.generated.GrammarTokenManager;
 import io.freshet.sql.parser.generated.SimpleCharStream;
 import io.freshet.sql.parser.generated.Token;
+import io.freshet.sql.syntax.DialectTokens;
 import io.freshet.sql.syntax.Errors;
 import io.freshet.sql.syntax.Limit;
 import java.io.Reader;
@@ -14,7 +16,7 @@ import java.util.List;
 import java.util.Queue;
 
 /** Feeds the grammar from our lexer in place of Calcite's, and refuses a statement as soon as it nests too deeply. */
-final class TokenStream extends GrammarTokenManager {
+final class TokenStream extends GrammarTokenManager implements DialectTokens {
     /** What has been seen within one pair of parentheses or brackets, or between CASE and END. */
     private static final class Level {
         final boolean isWindow;
@@ -29,7 +31,8 @@ final class TokenStream extends GrammarTokenManager {
         }
     }
 
-    private final Lexer lexer;
+    private final Respelling lexer;
+    private final Dialect dialect;
     private final List<Lexeme> ahead = new ArrayList<>();
     private final Queue<Lexeme> ready = new ArrayDeque<>();
     private final Deque<Level> enclosing = new ArrayDeque<>();
@@ -52,9 +55,10 @@ final class TokenStream extends GrammarTokenManager {
         }
     };
 
-    TokenStream(ScriptStatement statement) {
+    TokenStream(ScriptStatement statement, Dialect dialect) {
         super(new SimpleCharStream(Reader.nullReader(), 1, 1, 1));
-        lexer = new Lexer(statement);
+        lexer = new Respelling(statement, dialect);
+        this.dialect = dialect;
         last = new Lexeme(EOF, "", false, statement.line(), statement.column());
         secondLast = last;
     }
@@ -62,6 +66,11 @@ final class TokenStream extends GrammarTokenManager {
     /** The furthest token that the grammar has asked for. When it fails, this is the one that no rule could take. */
     Lexeme furthest() {
         return last;
+    }
+
+    @Override
+    public Dialect dialect() {
+        return dialect;
     }
 
     Lexeme beforeFurthest() {
@@ -80,12 +89,28 @@ final class TokenStream extends GrammarTokenManager {
             if (!token.word.isEmpty()) {
                 token.kind = Keywords.kindOf(token.word, neighbours);
             }
+            if (dialect.isSpark() && namesResultColumn(token)) {
+                token.image = token.spelling;
+            }
             follow(token);
             ready.add(ahead.remove(0));
         }
         secondLast = last;
         last = ready.remove();
         return last;
+    }
+
+    /** Spark compares names without case, but keeps that of a result column as it is written. */
+    private boolean namesResultColumn(Lexeme token) {
+        return token.kind == IDENTIFIER
+                && level.inSelectList
+                && switch (last.kind) {
+                    case AS -> true;
+                    case SELECT, DISTINCT, COMMA, DOT, RPAREN, END, IDENTIFIER ->
+                        secondLast.kind != DOUBLE_COLON
+                                && (peek(1).kind == COMMA || peek(1).word.equals("from"));
+                    default -> false;
+                };
     }
 
     private Lexeme peek(int distance) {

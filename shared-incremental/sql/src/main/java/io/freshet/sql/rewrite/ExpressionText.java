@@ -1,5 +1,6 @@
 package io.freshet.sql.rewrite;
 
+import io.freshet.engine.expression.HostCalls;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.plan.Expression.Call;
 import io.freshet.engine.plan.Expression.ColumnRef;
@@ -71,7 +72,12 @@ final class ExpressionText {
             case "cast" -> "CAST(" + of(arguments.get(0)) + " AS " + call.type() + ")";
             case "in" -> operand(arguments.get(0)) + " IN " + list(arguments.subList(1, arguments.size()));
             case "case" -> choice(arguments);
-            default -> call.function() + list(arguments);
+            default ->
+                call.function()
+                        + list(
+                                HostCalls.isHosted(call.function())
+                                        ? arguments.subList(0, arguments.size() - 1)
+                                        : arguments);
         };
     }
 

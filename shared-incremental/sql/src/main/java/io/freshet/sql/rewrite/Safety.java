@@ -51,6 +51,9 @@ final class Safety {
             "starts_with",
             "md5");
 
+    private static final List<String> NEVER_FAILING_FAMILIES =
+            List.of(Functions.TRY, "ieee.", "bits.", "unicode.upper", "unicode.lower", "trino.substr", "spark.substr");
+
     private Safety() {}
 
     static boolean isSafe(Expression expression) {
@@ -86,10 +89,12 @@ final class Safety {
             case "cast" -> castNeverFails(arguments.get(0).type(), call.type());
             // Only a misplaced escape character spoils a pattern.
             case "like", "ilike" ->
-                arguments.size() == 2
+                (arguments.size() == 2 || arguments.get(2).equals(new Literal("", Type.VARCHAR)))
                         && arguments.get(1) instanceof Literal pattern
                         && (pattern.text() == null || !pattern.text().endsWith("\\"));
-            default -> NEVER_FAIL.contains(call.function());
+            default ->
+                NEVER_FAIL.contains(call.function())
+                        || NEVER_FAILING_FAMILIES.stream().anyMatch(call.function()::startsWith);
         };
     }
 

@@ -1,6 +1,7 @@
 package io.freshet.sql.syntax;
 
 import com.google.common.collect.ImmutableSet;
+import io.freshet.sql.Dialect;
 import org.apache.calcite.sql.SqlBinaryOperator;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlFunctionCategory;
@@ -20,6 +21,12 @@ public final class Operators {
     /** Every spelling of a cast: a value, then a type for {@link TypeNames}. */
     public static final SqlOperator CAST = binary("::", 94);
 
+    /** A cast that is NULL where it would fail. */
+    public static final SqlOperator TRY_CAST = new SqlSpecialOperator("TRY_CAST", SqlKind.OTHER);
+
+    /** {@code DATE '2025-01-31'} and its like: a string, then a type. */
+    public static final SqlOperator TYPED_LITERAL = new SqlSpecialOperator("LITERAL", SqlKind.OTHER);
+
     public static final SqlOperator IS_DISTINCT_FROM = test(SqlKind.IS_DISTINCT_FROM);
     public static final SqlOperator IS_NOT_DISTINCT_FROM = test(SqlKind.IS_NOT_DISTINCT_FROM);
 
@@ -37,7 +44,19 @@ public final class Operators {
     private Operators() {}
 
     /** An operator such as {@code ||}, named by its symbol. */
-    public static SqlOperator infix(String symbol) {
+    public static SqlOperator infix(String symbol, Dialect dialect) {
+        if (dialect.isSpark()) {
+            return binary(
+                    symbol,
+                    switch (symbol) {
+                        case "div" -> 60;
+                        case "||" -> 40;
+                        case "&" -> 38;
+                        case "^" -> 36;
+                        case "|" -> 34;
+                        default -> 30;
+                    });
+        }
         return binary(symbol, symbol.equals("^") ? 70 : 36);
     }
 

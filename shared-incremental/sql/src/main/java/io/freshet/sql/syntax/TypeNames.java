@@ -7,6 +7,7 @@ import io.freshet.engine.Spelling;
 import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Kind;
 import io.freshet.engine.type.Type;
+import io.freshet.sql.Dialect;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,8 +19,9 @@ import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlNumericLiteral;
+import org.jspecify.annotations.Nullable;
 
-/** Resolves types as PostgreSQL spells them, from the lists that {@code types.ftl} reads. */
+/** Resolves types as PostgreSQL spells them, and as Trino and Spark do where they differ, from the lists that {@code types.ftl} reads. */
 public final class TypeNames {
     private static final int FLOAT_BITS = 24;
     private static final int DOUBLE_BITS = 53;
@@ -42,6 +44,23 @@ public final class TypeNames {
             "timetz",
             "time with time zone");
 
+    private static final ImmutableMap<String, Type> TRINO_TYPES =
+            ImmutableMap.of("decimal", Type.decimal(Type.MAX_PRECISION, 0));
+
+    private static final ImmutableMap<String, Type> SPARK_TYPES = ImmutableMap.<String, Type>builder()
+            .put("byte", Type.TINYINT)
+            .put("short", Type.SMALLINT)
+            .put("long", Type.BIGINT)
+            .put("float", Type.REAL)
+            .put("decimal", Type.decimal(10, 0))
+            .put("dec", Type.decimal(10, 0))
+            .put("numeric", Type.decimal(10, 0))
+            .put("binary", Type.VARBINARY)
+            .put("timestamp", Type.TIMESTAMPTZ)
+            .put("timestamp_ltz", Type.TIMESTAMPTZ)
+            .put("timestamp_ntz", Type.TIMESTAMP)
+            .buildOrThrow();
+
     private TypeNames() {}
 
     /** Whether a type starts with this word. */
@@ -54,30 +73,47 @@ public final class TypeNames {
         return ((SqlIdentifier) ((SqlNodeList) type).get(0)).names.get(0);
     }
 
-    public static Type resolve(SqlNode type) {
-        return resolve(type, 0);
+    public static Type resolve(SqlNode type, Dialect dialect) {
+        return resolve(type, dialect, 0);
     }
 
-    private static Type resolve(SqlNode node, int depth) {
+    /** The type of a cast, which in Trino and Spark may give a VARCHAR a length, and in Trino a time its digits. */
+    public static WrittenType written(SqlNode type, Dialect dialect) {
+        if (type instanceof SqlNodeList list && list.size() == 2 && dialect != Dialect.POSTGRES) {
+            Type plain = plain(nameOf(list), dialect);
+            boolean timed = dialect == Dialect.TRINO && nameOf(list).startsWith("time");
+            if (plain != null && (timed ? modifier(list.get(1)) <= MICROSECOND_DIGITS : plain.kind() == Kind.VARCHAR)) {
+                return new WrittenType(plain, modifier(list.get(1)));
+            }
+        }
+        return new WrittenType(resolve(type, dialect), null);
+    }
+
+    private static @Nullable Type plain(String name, Dialect dialect) {
+        Type own = dialect.isSpark() ? SPARK_TYPES.get(name) : dialect == Dialect.TRINO ? TRINO_TYPES.get(name) : null;
+        return own != null ? own : TYPES.get(name);
+    }
+
+    private static Type resolve(SqlNode node, Dialect dialect, int depth) {
         Limit.NESTING.check(depth, node);
         if (!(node instanceof SqlNodeList list)) {
             throw Errors.at(node, ErrorCode.SYNTAX, "expected a type");
         }
         String name = nameOf(list);
         List<SqlNode> parts = list.subList(1, list.size());
-        if (name.equals("[]") && parts.size() == 1) {
-            return Type.array(resolve(parts.get(0), depth + 1));
+        if ((name.equals("[]") || name.equals("array")) && parts.size() == 1) {
+            return Type.array(resolve(parts.get(0), dialect, depth + 1));
         }
         if (name.equals("map")) {
             if (parts.size() != 2) {
                 throw Errors.invalid(node, "a map is written MAP(key type, value type)");
             }
-            return Type.map(resolve(parts.get(0), depth + 1), resolve(parts.get(1), depth + 1));
+            return Type.map(resolve(parts.get(0), dialect, depth + 1), resolve(parts.get(1), dialect, depth + 1));
         }
         if (name.equals("struct")) {
-            return struct(node, parts, depth);
+            return struct(node, parts, dialect, depth);
         }
-        Type plain = TYPES.get(name);
+        Type plain = plain(name, dialect);
         if (plain == null) {
             throw NOT_BUILT.contains(name)
                     ? Errors.unsupported(node, "type " + name.toUpperCase(Locale.ROOT))
@@ -95,7 +131,7 @@ public final class TypeNames {
                         parts.stream().map(TypeNames::modifier).toList());
     }
 
-    private static Type struct(SqlNode node, List<SqlNode> parts, int depth) {
+    private static Type struct(SqlNode node, List<SqlNode> parts, Dialect dialect, int depth) {
         if (parts.isEmpty() || !(parts.get(0) instanceof SqlIdentifier)) {
             throw Errors.invalid(node, "a struct is written STRUCT<name type, ...>");
         }
@@ -103,7 +139,7 @@ public final class TypeNames {
         Map<String, Field> members = new LinkedHashMap<>();
         for (int i = 0; i < parts.size(); i += 2) {
             String name = ((SqlIdentifier) parts.get(i)).names.get(0);
-            if (members.put(name, new Field(name, resolve(parts.get(i + 1), depth + 1))) != null) {
+            if (members.put(name, new Field(name, resolve(parts.get(i + 1), dialect, depth + 1))) != null) {
                 throw Errors.invalid(parts.get(i), "member \"" + name + "\" is given more than once");
             }
         }

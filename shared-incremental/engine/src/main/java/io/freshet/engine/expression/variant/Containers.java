@@ -1,0 +1,85 @@
+package io.freshet.engine.expression.variant;
+
+import static java.util.Objects.requireNonNull;
+
+import io.freshet.engine.data.ArrayColumn;
+import io.freshet.engine.data.LongColumn;
+import io.freshet.engine.data.StructColumn;
+import io.freshet.engine.expression.CallSite;
+import io.freshet.engine.expression.Failures;
+import io.freshet.engine.expression.Kernel;
+import io.freshet.engine.expression.Kernels;
+import io.freshet.engine.expression.Overload;
+import io.freshet.engine.value.Ordering;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+
+/** Reads arrays and maps. */
+final class Containers {
+    private Containers() {}
+
+    static List<Overload> functions() {
+        return List.of(
+                Overload.variant("array.element_at", site -> element(true, false)),
+                Overload.variant("array.required_element_at", site -> element(true, true)),
+                Overload.variant("array.required_element", site -> element(false, true)),
+                Overload.variant("array.contains", Containers::contains),
+                Row.function(
+                        "array.join",
+                        row -> ((List<?>) requireNonNull(row.value(0)))
+                                .stream()
+                                        .map(element -> element != null
+                                                ? element.toString()
+                                                : row.count() == 3 ? row.text(2) : null)
+                                        .filter(Objects::nonNull)
+                                        .collect(Collectors.joining(row.text(1)))),
+                Overload.variant("map.keys", site -> member(0)),
+                Overload.variant("map.values", site -> member(1)));
+    }
+
+    private static Kernel element(boolean fromEitherEnd, boolean required) {
+        return Kernels.values((in, row, out) -> {
+            ArrayColumn array = (ArrayColumn) in.column(0);
+            long position = in.longs(1)[row];
+            long at = position < 0 && fromEitherEnd ? array.end(row) + position : array.start(row) + position - 1;
+            if (at >= array.start(row) && at < array.end(row)) {
+                out.appendFrom(array.elements(), (int) at);
+            } else if (required || position == 0) {
+                throw Failures.invalid("the array has no such element");
+            } else {
+                out.appendNull();
+            }
+        });
+    }
+
+    /** As IN: unknown if only a NULL element might be the value. */
+    private static Kernel contains(CallSite site) {
+        Ordering ordering = Ordering.of(site.parameter(1));
+        return Kernels.values((in, row, out) -> {
+            ArrayColumn array = (ArrayColumn) in.column(0);
+            boolean found = false;
+            boolean unknown = false;
+            for (int at = array.start(row); at < array.end(row) && !found; at++) {
+                unknown |= array.elements().isNull(at);
+                found = ordering.compareNullsLast(array.elements(), at, in.column(1), row) == 0;
+            }
+            if (unknown && !found) {
+                out.appendNull();
+            } else {
+                ((LongColumn.Builder) out).append(found ? 1 : 0);
+            }
+        });
+    }
+
+    private static Kernel member(int index) {
+        return in -> {
+            ArrayColumn map = (ArrayColumn) in.column(0);
+            return new ArrayColumn(
+                    in.size(),
+                    in.skipped(),
+                    map.offsets(),
+                    ((StructColumn) map.elements()).fields().get(index));
+        };
+    }
+}
