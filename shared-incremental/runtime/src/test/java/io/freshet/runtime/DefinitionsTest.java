@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.BeforeEach;
@@ -173,5 +174,22 @@ class DefinitionsTest extends OneProcess {
         run("CREATE SCHEMA s", "CREATE MATERIALIZED VIEW s.v AS SELECT max(x) FROM t");
         assertThat(committed("s.v")).containsExactly("20");
         assertRefused("CREATE SCHEMA s", "already exists");
+    }
+
+    @Test
+    void aLimitReadsOnlyAsFarAsItMust() throws IOException {
+        Path file = source("s", "n INT", "");
+        append(
+                file,
+                IntStream.range(0, 20_000).mapToObj(n -> "{\"n\":" + n + "}").toArray(String[]::new));
+        append(file, "broken");
+        assertThat(node.execute("SELECT * FROM s LIMIT 5").notices()).isEmpty();
+        assertThat(node.query("SELECT * FROM s WHERE n > 19997 LIMIT 5")).containsExactly("19998", "19999");
+    }
+
+    @Test
+    void linesThatEndInACarriageReturnAloneAreRefused() throws IOException {
+        Files.writeString(source("s", "n INT", ""), "{\"n\":1}\r{\"n\":2}\r");
+        assertRefused("SELECT * FROM s", "CR alone");
     }
 }

@@ -1,12 +1,16 @@
 package io.freshet.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class LeaseTest extends OneProcess {
     @BeforeEach
@@ -75,5 +79,24 @@ class LeaseTest extends OneProcess {
         assertThat(rows("w")).containsExactly("0");
         world.run(6000);
         assertRefused("SELECT * FROM w", "max_staleness of 5s", "events");
+    }
+
+    @Test
+    void aNewClientSeesTheWritesOfTheOneBefore() {
+        try (World.Node writer = world.start("maintain", "false")) {
+            writer.run("INSERT INTO t VALUES (5)");
+        }
+        assertThat(world.start("maintain", "false").query("SELECT * FROM v")).containsExactly("5");
+    }
+
+    @Test
+    void aCopyOfAHomeIsRefusedAsItWouldWriteToTheOriginal(@TempDir Path copy) throws IOException {
+        try (Stream<Path> files = Files.list(home)) {
+            for (Path file : files.toList()) {
+                Files.copy(file, copy.resolve(file.getFileName()));
+            }
+        }
+        assertThatThrownBy(() -> Freshet.open(Settings.load(copy)))
+                .hasMessageContainingAll(copy.toString(), home.toString());
     }
 }

@@ -3,8 +3,11 @@ package io.freshet.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.freshet.runtime.definition.Definition;
 import io.freshet.sql.parser.ScriptStatement;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -83,5 +86,30 @@ class ReplacingViewsTest extends OneProcess {
         assertThat(committed("public.w")).containsExactly("2 20");
         assertThat(node.table("public.w").uuid()).isEqualTo(table);
         outside(lake -> assertThat(lake.load(TableIdentifier.of("public", "v"))).isEmpty());
+    }
+
+    @Test
+    void replacingErasesNoHistoryUnasked() throws IOException {
+        Path folder = Files.createDirectory(home.resolve("logs"));
+        Path old = Files.writeString(folder.resolve("a.log"), "{\"n\":1}\n");
+        run(
+                "CREATE SOURCE s (n INT) WITH (connector = 'file', path = '%s') FORMAT PLAIN ENCODE JSON"
+                        .formatted(Path.of("").toAbsolutePath().relativize(folder)),
+                "CREATE MATERIALIZED VIEW w AS SELECT sum(n) FROM s");
+        assertThat(node.freshet()
+                        .definitions()
+                        .ofType(Definition.SourceDefinition.class)
+                        .get(0)
+                        .spec()
+                        .options()
+                        .get("path"))
+                .startsWith("/");
+        Files.delete(old);
+        Files.writeString(folder.resolve("b.log"), "{\"n\":2}\n");
+        run("FLUSH");
+        assertRefused("CREATE OR REPLACE MATERIALIZED VIEW w AS SELECT sum(n + 0) AS sum FROM s", "a.log");
+        assertThat(committed("public.w")).containsExactly("3");
+        run("CREATE OR REPLACE MATERIALIZED VIEW w WITH (backfill = 'available') AS SELECT sum(n) FROM s");
+        assertThat(committed("public.w")).containsExactly("2");
     }
 }

@@ -3,6 +3,8 @@ package io.freshet.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.BeforeEach;
@@ -126,5 +128,64 @@ class SinksTest extends OneProcess {
         assertRefused(
                 sink("s", "SELECT * FROM out.s", "type = 'append-only', force_append_only = 'true'"),
                 "cannot stream into it");
+    }
+
+    @Test
+    void anAppendOnlySinkMadeAgainErasesNoHistory() throws IOException {
+        append(source("old", "n INT", ""), "{\"n\":1}", "{\"n\":2}");
+        append(source("fresh", "n INT", ""), "{\"n\":2}", "{\"n\":3}");
+        run(
+                sink("log", "SELECT * FROM old", "type = 'append-only'"),
+                "DROP SOURCE old CASCADE",
+                sink("log", "SELECT * FROM fresh", "type = 'append-only'"));
+        assertThat(committed("out.log")).containsExactly("1", "2", "3");
+    }
+
+    @Test
+    void aStreamingInsertKeepsTheTablesRowsAndIsCommittedWhenItReturns() {
+        run(
+                "CREATE MATERIALIZED VIEW v AS SELECT * FROM t WHERE id = 1",
+                "CREATE TABLE lake (id INT, x INT) WITH (commit_checkpoint_interval = 60) ENGINE = iceberg",
+                "INSERT INTO lake VALUES (1, 1)",
+                "INSERT INTO lake SELECT * FROM v");
+        assertThat(rows("lake")).containsExactly("1 1", "1 10");
+    }
+
+    @Test
+    void aDroppedSinkCommitsWhatItHasTaken() {
+        run(
+                sink("s", "SELECT id FROM t", "type = 'upsert', commit_checkpoint_interval = 600"),
+                "DELETE FROM t WHERE id > 1");
+        assertThat(node.execute("DROP SINK s").notices()).isEmpty();
+        assertThat(Rows.of(node.table("out.s"))).containsExactly("1");
+    }
+
+    @Test
+    void theNewestOfSeveralCommitsInOneStepWins() {
+        run(sink("s", "SELECT x, id FROM t WHERE id > 3", "type = 'upsert', primary_key = 'x'"));
+        node.frozen(
+                () -> run("INSERT INTO t VALUES (4, 7)", "INSERT INTO t VALUES (5, 7)", "INSERT INTO t VALUES (6, 7)"));
+        assertThat(committed("out.s")).containsExactly("7 6");
+    }
+
+    @Test
+    void aSinkThatHangsAtRecoveryHoldsNoViewBack() {
+        run(sink("s", TOTALS, "type = 'upsert'"), "CREATE MATERIALIZED VIEW v AS SELECT count(*) FROM t");
+        node.close();
+        node = world.new Node();
+        List<String> seen = new ArrayList<>();
+        node.faults.set(call -> {
+            if (call.startsWith("before refresh") && call.endsWith("out.s") && seen.isEmpty()) {
+                seen.add("hanging");
+                node.meanwhile(() -> {
+                    run("DELETE FROM t WHERE id = 1");
+                    seen.addAll(rows("v"));
+                });
+            }
+        });
+        node.open();
+        world.run(400);
+        assertThat(seen).containsExactly("hanging", "2");
+        assertThat(committed("out.s")).containsExactly("10 1", "NULL 1");
     }
 }

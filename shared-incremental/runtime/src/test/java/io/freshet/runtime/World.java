@@ -115,6 +115,17 @@ final class World {
             }
         }
 
+        /** Lets this process go on from within a background task, which hangs until the work is done. */
+        void meanwhile(Runnable work) {
+            boolean was = working;
+            working = false;
+            try {
+                work.run();
+            } finally {
+                working = was;
+            }
+        }
+
         /** Runs work while this process stands still. */
         void frozen(Runnable work) {
             boolean was = working;
@@ -131,9 +142,14 @@ final class World {
                 return;
             }
             frozen(() -> {
-                List<Runnable> batch = List.copyOf(queued);
-                queued.clear();
-                batch.forEach(task -> (random.nextInt(4) == 0 ? (Runnable) () -> queued.add(task) : task).run());
+                for (int count = queued.size(); count > 0 && !queued.isEmpty(); count--) {
+                    Runnable task = queued.remove(0);
+                    if (random.nextInt(4) == 0) {
+                        queued.add(task);
+                    } else {
+                        task.run();
+                    }
+                }
                 freshet.advance();
             });
         }

@@ -6,6 +6,7 @@ import io.freshet.engine.Options;
 import io.freshet.engine.source.Source;
 import io.freshet.engine.source.SourceConnector;
 import io.freshet.engine.source.SourceSpec;
+import java.nio.file.Path;
 import java.util.Set;
 
 /** {@code connector = 'file'}: a file, folder or glob of JSON lines, followed as it grows. */
@@ -26,6 +27,7 @@ public final class FileConnector implements SourceConnector {
         } catch (IllegalArgumentException e) {
             throw options.invalid("path", "a local file, folder or glob");
         }
-        return new FileSource(subject, files, JsonFormat.of(spec));
+        return new FileSource(
+                subject, Path.of(options.require("path")).toAbsolutePath().toString(), files, JsonFormat.of(spec));
     }
 }

@@ -11,6 +11,7 @@ import io.freshet.engine.source.Source;
 import io.freshet.engine.source.Split;
 import io.freshet.engine.source.SplitReader;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -26,11 +27,13 @@ import org.jspecify.annotations.Nullable;
 /** Plans ranges of lines, file by file in the order of their names. Finding the end opens only the files that changed. */
 final class FileSource implements Source {
     private final String subject;
+    private final String path;
     private final FileSet files;
     private final JsonFormat format;
     private volatile Map<String, Survey> surveys = Map.of();
 
-    FileSource(String subject, FileSet files, JsonFormat format) {
+    FileSource(String subject, String path, FileSet files, JsonFormat format) {
+        this.path = path;
         this.subject = subject;
         this.files = files;
         this.format = format;
@@ -40,6 +43,20 @@ final class FileSource implements Source {
     public String start() {
         end();
         return new FilePosition(Map.of()).text();
+    }
+
+    @Override
+    public String available(String start, @Nullable String reached) {
+        return reached == null
+                ? start
+                : new FilePosition(Maps.filterKeys(
+                                FilePosition.parse(reached).files(), name -> Files.notExists(files.resolve(name))))
+                        .text();
+    }
+
+    @Override
+    public Map<String, String> pinnedOptions() {
+        return Map.of("path", path);
     }
 
     @Override

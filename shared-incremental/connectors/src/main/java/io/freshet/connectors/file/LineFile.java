@@ -1,5 +1,6 @@
 package io.freshet.connectors.file;
 
+import com.google.common.primitives.Bytes;
 import io.freshet.connectors.file.FilePosition.Mark;
 import io.freshet.connectors.json.JsonFormat;
 import io.freshet.connectors.json.Words;
@@ -70,7 +71,16 @@ final class LineFile implements Closeable {
             return lastLine;
         }
         byte[] rest = read(lastLine, (int) (size - lastLine));
-        return JsonFormat.isWholeMessage(rest, 0, rest.length) ? size : lastLine;
+        if (JsonFormat.isWholeMessage(rest, 0, rest.length)) {
+            return size;
+        }
+        int carriageReturn = Bytes.indexOf(rest, (byte) '\r');
+        if (carriageReturn > 0
+                && carriageReturn < rest.length - 1
+                && JsonFormat.isWholeMessage(rest, 0, carriageReturn)) {
+            throw new IOException("its lines end in CR alone; convert them to LF or CRLF");
+        }
+        return lastLine;
     }
 
     /** The first end of a line after an offset, or the limit if that comes first. */

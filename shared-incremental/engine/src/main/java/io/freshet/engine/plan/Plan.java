@@ -22,6 +22,18 @@ public record Plan(
         boolean appendOnly,
         @Nullable List<Integer> key,
         String timeZone) implements Serializable {
+    public Plan withKey(@Nullable List<Integer> newKey) {
+        return new Plan(root, schema, appendOnly, newKey, timeZone);
+    }
+
+    /** Whether the result depends on the order in which an input's rows arrive. */
+    public boolean dependsOnOrder() {
+        return nodes(root)
+                .anyMatch(node -> node instanceof PlanNode.LatestByKey
+                        || (node instanceof PlanNode.Operation operation
+                                && operation.spec().dependsOnOrder()));
+    }
+
     /** The leaves that read a relation, from left to right. */
     public List<PlanNode.Scan> scans() {
         return nodes(root)

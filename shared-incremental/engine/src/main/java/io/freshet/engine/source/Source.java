@@ -1,6 +1,8 @@
 package io.freshet.engine.source;
 
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The coordinator's view of a source. A position is a text that only the source understands, and that is stored in the
@@ -13,6 +15,20 @@ public interface Source extends AutoCloseable {
     /** The position of the oldest row that the source still holds, if it lets rows expire; else its start. */
     default String oldest() {
         return start();
+    }
+
+    /**
+     * The first position from {@code start} on from which the source can still be read.
+     *
+     * @param reached how far others have read it, if any have
+     */
+    default String available(String start, @Nullable String reached) {
+        return next(oldest(), start, Long.MAX_VALUE).end();
+    }
+
+    /** Options to store in place of those given, so that they mean the same in every process. */
+    default Map<String, String> pinnedOptions() {
+        return Map.of();
     }
 
     /** The position after all that the source holds now. It throws within a bounded time if the source is down. */

@@ -79,7 +79,7 @@ final class Inspector {
         TableMetadata metadata = refresh();
         Map<String, Long> files = liveFiles(metadata);
         long rows = sum(files);
-        boolean foreign = rows > 0 && !whollyOurs(metadata, rows);
+        boolean foreign = rows > 0 && (spec.keepsRows() || !whollyOurs(metadata, rows));
         Base base = new Base(empty.writer(), Base.NEVER, TableImage.of(metadata), foreign, rows, null);
         if (spec.history()) {
             return Sighting.of(base);

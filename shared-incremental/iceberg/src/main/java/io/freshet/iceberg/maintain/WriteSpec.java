@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param key columns that are unique in the rows, NULL counting as a value
  * @param appendOnly whether no row is ever taken away
  * @param history whether the rows go after those that the table holds, instead of replacing them; implies append-only
+ * @param keepsRows whether the rows that an adopted table holds count as foreign, even if Freshet wrote them
  */
 public record WriteSpec(
         String name,
@@ -24,8 +25,20 @@ public record WriteSpec(
         Schema schema,
         @Nullable List<Integer> key,
         boolean appendOnly,
-        boolean history)
+        boolean history,
+        boolean keepsRows)
         implements Serializable {
+    public WriteSpec(
+            String name,
+            String deployment,
+            String writerId,
+            Schema schema,
+            @Nullable List<Integer> key,
+            boolean appendOnly,
+            boolean history) {
+        this(name, deployment, writerId, schema, key, appendOnly, history, false);
+    }
+
     public WriteSpec {
         key = key == null || history ? null : List.copyOf(key);
         appendOnly = appendOnly || history;

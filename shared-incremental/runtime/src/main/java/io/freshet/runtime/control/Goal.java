@@ -5,16 +5,18 @@ import java.util.List;
 /**
  * A point that a statement waits for maintenance to reach.
  *
- * @param ids the views and sinks that it is about; ignored by FLUSH and CLOSE, which are about all
+ * @param ids the views and sinks that it is about; with none, FLUSH, CLOSE and RECORD are about all
  */
 public record Goal(Aim aim, List<String> ids) {
     /** How far the views and sinks must get. */
     public enum Aim {
         /** The healthy ones show all DML so far. */
         READ,
+        /** The healthy ones show all DML so far, durably. */
+        RECORD,
         /** They hold all that their inputs hold now, durably. */
         CATCH_UP,
-        /** All have caught up and are committed. */
+        /** They have caught up and are committed. */
         FLUSH,
         /** They are no longer written. */
         STOP,

@@ -208,6 +208,7 @@ public sealed interface Definition {
      * A sink.
      *
      * @param history whether its rows are changes, which the table only collects
+     * @param appends whether it leaves the rows that its table had before, whoever wrote them
      * @param tableId the table that it fills, if it is a streaming INSERT
      */
     record SinkDefinition(
@@ -217,6 +218,7 @@ public sealed interface Definition {
             TablePlace place,
             @Nullable Long commitSeconds,
             boolean history,
+            boolean appends,
             @Nullable String tableId,
             @Nullable String connectionId)
             implements Maintained {

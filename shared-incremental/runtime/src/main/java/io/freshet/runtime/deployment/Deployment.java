@@ -22,6 +22,9 @@ public final class Deployment implements AutoCloseable {
     public Deployment(Settings settings, Host host) {
         this.settings = settings;
         this.host = host;
+        if (settings.embedded()) {
+            HomeAddress.check(settings.home());
+        }
         folder = new ScratchFolder(settings.home());
         scratch = new Scratch(new MemoryBudget(settings.memoryBytes()), folder.path());
         tables = new Tables(host, settings.catalog());

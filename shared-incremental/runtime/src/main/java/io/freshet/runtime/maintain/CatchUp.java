@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.plan.Plan;
-import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.source.Source;
 import io.freshet.iceberg.read.TableImage;
 import io.freshet.iceberg.read.TableSource;
@@ -80,7 +79,7 @@ final class CatchUp {
         if (!job.output().ready()) {
             return Optional.empty();
         }
-        boolean inOrder = job.definition().plan().root() instanceof PlanNode.LatestByKey;
+        boolean inOrder = job.definition().plan().dependsOnOrder();
         List<Target> targets = new ArrayList<>();
         for (Input input : roster.inputsOf(job)) {
             Source source = input.source(inOrder);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.source.Source;
+import io.freshet.sql.statement.ObjectKind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -13,6 +14,7 @@ import java.util.Map;
 /** Steps the jobs that are at the common epoch, reading each input once for all of them. */
 final class CommonFlow {
     static final String NAME = "common";
+    private static final long SINK_OPENING_MILLIS = 3000;
 
     private final Roster roster;
     private final Stepper stepper;
@@ -24,8 +26,15 @@ final class CommonFlow {
         this.stepRows = stepRows;
     }
 
-    /** Whether recovery has opened the table of every job, or given up on it for now. */
-    boolean ready() {
+    /** Whether recovery has opened the table of every job, or given up on it for now. It waits only so long for a sink. */
+    boolean ready(long nowMillis) {
+        for (Job job : roster.commonJobs()) {
+            if (!job.output().ready()
+                    && job.definition().kind() == ObjectKind.SINK
+                    && nowMillis > job.behindSinceMillis() + SINK_OPENING_MILLIS) {
+                roster.leaveBehind(job);
+            }
+        }
         return roster.commonJobs().stream().allMatch(job -> job.output().ready());
     }
 
@@ -43,10 +52,11 @@ final class CommonFlow {
         Map<Input, String> ends = new LinkedHashMap<>();
         for (Input input : pending) {
             try {
-                Source.Range range = input.next(Math.max(1, stepRows / pending.size()));
-                reads.put(
-                        input.id(),
-                        new Stepper.Read(requireNonNull(input.source(false)), range.splits(), !input.isTable()));
+                boolean inOrder = commonReaders(input).stream()
+                        .anyMatch(job -> job.definition().plan().dependsOnOrder());
+                Source source = requireNonNull(input.source(inOrder));
+                Source.Range range = input.next(source, Math.max(1, stepRows / pending.size()));
+                reads.put(input.id(), new Stepper.Read(source, range.splits(), !input.isTable()));
                 ends.put(input, range.end());
             } catch (RuntimeException e) {
                 readFailed(input, e);

@@ -31,6 +31,7 @@ final class Input implements AutoCloseable {
     private final Trouble polling;
     private final Trouble reading;
     private @Nullable Source source;
+    private @Nullable Source orderedSource;
     private @Nullable Table table;
     private @Nullable String position;
     private @Nullable Poll heading;
@@ -78,7 +79,7 @@ final class Input implements AutoCloseable {
     /** Absent until a poll has succeeded. With {@code inOrder}, a table's files are read in the order of their commits. */
     @Nullable
     Source source(boolean inOrder) {
-        return inOrder && table != null ? follow(table, true) : source;
+        return inOrder && table != null ? orderedSource : source;
     }
 
     private Source follow(Table followed, boolean inOrder) {
@@ -141,6 +142,9 @@ final class Input implements AutoCloseable {
         busy = false;
         if (!closed) {
             polling.clear();
+            if (poll.table() != null && !poll.source().equals(source)) {
+                orderedSource = follow(poll.table(), true);
+            }
             source = poll.source();
             table = poll.table();
             polledTicket = poll.ticket();
@@ -161,7 +165,20 @@ final class Input implements AutoCloseable {
         reading.clear();
         heading = latest;
         if (latest != null) {
+            String end = skipped(latest);
             arrive(latest);
+            position = end;
+        }
+    }
+
+    /** A source's position may remember what it no longer holds, which a backfill must be told of. */
+    private String skipped(Poll poll) {
+        try {
+            return position == null || isTable()
+                    ? poll.end()
+                    : poll.source().next(position, poll.end(), Long.MAX_VALUE).end();
+        } catch (FreshetException lost) {
+            return poll.end();
         }
     }
 
@@ -177,9 +194,9 @@ final class Input implements AutoCloseable {
     }
 
     /** What the next step should read, once {@link #pending}. A table's commits are never split. */
-    Source.Range next(long rowBudget) {
+    Source.Range next(Source reader, long rowBudget) {
         Poll goal = requireNonNull(heading);
-        return goal.source().next(requireNonNull(position), goal.end(), isTable() ? Long.MAX_VALUE : rowBudget);
+        return reader.next(requireNonNull(position), goal.end(), isTable() ? Long.MAX_VALUE : rowBudget);
     }
 
     void advance(String end) {

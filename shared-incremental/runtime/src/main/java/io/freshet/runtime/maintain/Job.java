@@ -69,7 +69,7 @@ final class Job {
         positions = record.positions() == null ? null : new HashMap<>(record.positions());
         showImage(record.image(), record.imageEpoch());
         epoch = imageEpoch;
-        output.reset(record.table());
+        output.reset(record.table(), record.image() == null);
     }
 
     private void showImage(@Nullable TableImage newImage, long newEpoch) {

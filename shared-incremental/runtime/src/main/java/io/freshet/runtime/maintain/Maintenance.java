@@ -18,9 +18,11 @@ import io.freshet.runtime.control.EpochRecord;
 import io.freshet.runtime.control.Goal;
 import io.freshet.runtime.control.HomeLock;
 import io.freshet.runtime.control.Status;
+import io.freshet.runtime.definition.Definitions;
 import io.freshet.runtime.definition.TablePlace;
 import io.freshet.runtime.deployment.Deployment;
 import io.freshet.runtime.deployment.Threads;
+import io.freshet.sql.statement.ObjectKind;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -55,7 +57,9 @@ public final class Maintenance implements AutoCloseable {
     private final Host.@Nullable Driver driver;
     private final @Nullable Thread thread;
     private final @Nullable ScheduledExecutorService liaison;
-    private final AtomicLong unannouncedWrites = new AtomicLong();
+    /** DML that the holder may not have seen. At first that is any by a process that has just ended. */
+    private final AtomicLong unannouncedWrites = new AtomicLong(1);
+
     private volatile boolean closed;
 
     /** Told of progress while a statement waits. It throws to give up. */
@@ -160,8 +164,8 @@ public final class Maintenance implements AutoCloseable {
         }
         boolean maintained = holder().isPresent();
         long writes = unannouncedWrites.get();
-        if (writes > 0 && maintained) {
-            ask(new Goal(Goal.Aim.CLOSE, List.of()), watcher);
+        if (writes > 0 && maintained && readsTables(viewIds)) {
+            ask(new Goal(Goal.Aim.RECORD, List.of()), watcher);
             unannouncedWrites.addAndGet(-writes);
         }
         return deployment.control().withRecord(record -> {
@@ -184,6 +188,13 @@ public final class Maintenance implements AutoCloseable {
             });
             return rows;
         });
+    }
+
+    private boolean readsTables(List<String> viewIds) {
+        Definitions definitions = deployment.control().latest().definitions();
+        return definitions.upstream(viewIds, false).stream()
+                .flatMap(id -> definitions.byId(id).stream())
+                .anyMatch(input -> input.kind() == ObjectKind.TABLE);
     }
 
     /** Waits on this process's coordinator; gives nothing if it does not maintain, or ceases to. */
@@ -293,6 +304,7 @@ public final class Maintenance implements AutoCloseable {
                         Maps.transformValues(
                                 Maps.filterValues(record.jobs(), job -> job.image() != null),
                                 EpochRecord.JobRecord::imageEpoch),
+                        Map.of(),
                         Statistics.NONE));
     }
 

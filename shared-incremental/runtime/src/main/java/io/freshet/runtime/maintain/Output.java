@@ -26,6 +26,7 @@ final class Output {
     private @Nullable MaintainedTable table;
     private int generation;
     private boolean busy;
+    private boolean first;
     private long commitSlot = -1;
     private long commitThrough = Long.MAX_VALUE;
     private long recordedEpoch;
@@ -47,8 +48,9 @@ final class Output {
     }
 
     /** Closes the table, which will be opened at this record once any task has ended. */
-    void reset(@Nullable TableRecord record) {
+    void reset(@Nullable TableRecord record, boolean neverCaughtUp) {
         start = record;
+        first = neverCaughtUp;
         table = null;
         generation++;
         recordedEpoch = record == null ? 0 : record.epoch();
@@ -129,7 +131,8 @@ final class Output {
         if (table == null) {
             TableRecord record = start;
             Definition.Maintained current = definition;
-            run(mailbox, () -> open(current, record), listener::broken, opened -> {
+            boolean keepsRows = first && definition instanceof Definition.SinkDefinition sink && sink.appends();
+            run(mailbox, () -> open(current, record, keepsRows), listener::broken, opened -> {
                 iceberg = opened.iceberg();
                 table = opened.table();
             });
@@ -157,7 +160,7 @@ final class Output {
                         }));
     }
 
-    private Opened open(Definition.Maintained definition, @Nullable TableRecord record) {
+    private Opened open(Definition.Maintained definition, @Nullable TableRecord record, boolean keepsRows) {
         Plan plan = definition.plan();
         WriteSpec spec = new WriteSpec(
                 definition.place().toString(),
@@ -166,7 +169,8 @@ final class Output {
                 plan.schema(),
                 plan.key(),
                 plan.appendOnly(),
-                definition instanceof Definition.SinkDefinition sink && sink.history());
+                definition instanceof Definition.SinkDefinition sink && sink.history(),
+                keepsRows);
         Table loaded = deployment.tables().load(definition);
         return new Opened(loaded, MaintainedTable.open(loaded, spec, record));
     }

@@ -8,7 +8,12 @@ import java.util.Map;
  * How maintenance stands, by definition id.
  *
  * @param epochs the epoch that each view's and sink's rows belong to
+ * @param metadataLocations of the tables that this process has open for writing
  */
-public record Overview(Map<String, Status> statuses, Map<String, Long> epochs, Statistics statistics) {
-    static final Overview NONE = new Overview(Map.of(), Map.of(), Statistics.NONE);
+public record Overview(
+        Map<String, Status> statuses,
+        Map<String, Long> epochs,
+        Map<String, String> metadataLocations,
+        Statistics statistics) {
+    static final Overview NONE = new Overview(Map.of(), Map.of(), Map.of(), Statistics.NONE);
 }

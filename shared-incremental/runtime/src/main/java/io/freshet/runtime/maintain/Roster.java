@@ -53,7 +53,7 @@ final class Roster implements AutoCloseable {
         definitions = latest;
         for (Job job : List.copyOf(jobs.values())) {
             if (latest.byId(job.id()).isEmpty()) {
-                job.output().reset(null);
+                job.output().reset(null, false);
                 leaving.add(jobs.remove(job.id()));
             }
         }
@@ -184,6 +184,10 @@ final class Roster implements AutoCloseable {
     /** Puts a job, and all that depend on it, back to the durable record, from where each catches up by itself. */
     void fail(Job job, Throwable failure) {
         job.trouble().failed(failure);
+        leaveBehind(job);
+    }
+
+    void leaveBehind(Job job) {
         job.restore(recordOf(job.definition()), deployment.nowMillis());
         restoreDependents(job);
     }
@@ -236,6 +240,6 @@ final class Roster implements AutoCloseable {
     @Override
     public void close() {
         inputs.values().forEach(Input::close);
-        jobs.values().forEach(job -> job.output().reset(null));
+        jobs.values().forEach(job -> job.output().reset(null, false));
     }
 }

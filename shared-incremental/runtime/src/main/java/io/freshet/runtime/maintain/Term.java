@@ -100,7 +100,7 @@ final class Term implements AutoCloseable {
         }
         waits.forEach(wait -> wait.begin(this));
         roster.inputs().forEach(input -> input.pollIfDue(mailbox));
-        boolean busy = common.ready() && step(waits);
+        boolean busy = common.ready(deployment.nowMillis()) && step(waits);
         overview = survey();
         for (Wait wait : waits) {
             busy |= wait.advance(this);
@@ -168,6 +168,10 @@ final class Term implements AutoCloseable {
         return new Overview(
                 statuses,
                 jobs.stream().filter(job -> job.image() != null).collect(Collectors.toMap(Job::id, Job::epoch)),
+                jobs.stream()
+                        .filter(job -> job.output().ready())
+                        .collect(Collectors.toMap(
+                                Job::id, job -> job.output().table().published().metadataLocation())),
                 new Statistics(
                         stepper.epoch(),
                         stepper.sourceRows(),

@@ -61,7 +61,7 @@ final class Wait {
         firstSourceRows = term.stepper().sourceRows();
         Set<String> ids = roster.definitions().upstream(goal.ids(), false);
         jobs = roster.jobs().stream()
-                .filter(job -> commits() || ids.contains(job.id()))
+                .filter(job -> (goal.aim() != Goal.Aim.READ && goal.ids().isEmpty()) || ids.contains(job.id()))
                 .toList();
         needed = new LinkedHashMap<>();
         for (Job job : jobs) {
@@ -77,7 +77,9 @@ final class Wait {
                 job.trouble().retryNow();
                 job.output().trouble().retryNow();
             }
-            if (goal.aim() == Goal.Aim.FLUSH && !roster.inputsFedBy(job).isEmpty()) {
+            if (goal.aim() == Goal.Aim.FLUSH
+                    && goal.ids().isEmpty()
+                    && !roster.inputsFedBy(job).isEmpty()) {
                 hops++;
             }
         }
@@ -156,6 +158,7 @@ final class Wait {
 
     private Stream<Output> committing() {
         return jobs.stream()
+                .filter(job -> goal.ids().isEmpty() || goal.ids().contains(job.id()))
                 .filter(job -> commits() && job.common() && (strict() || job.error() == null))
                 .map(Job::output);
     }

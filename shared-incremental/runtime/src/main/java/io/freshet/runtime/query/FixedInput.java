@@ -26,14 +26,9 @@ public record FixedInput(Function<List<Integer>, SplitReader.Factory> readers, L
         return new FixedInput(columns -> () -> (splits, errors) -> DeltaStream.empty(), List.of(), rows);
     }
 
-    /** The first position from {@code start} on that the source still holds. */
-    public static String availableFrom(Source source, String start) {
-        return source.next(source.oldest(), start, Long.MAX_VALUE).end();
-    }
-
     /** All that a source still holds. Its readers need the source to stay open. */
     public static FixedInput of(Source source, Definition.SourceDefinition definition, Consumer<String> notices) {
-        String from = availableFrom(source, definition.start());
+        String from = source.available(definition.start(), null);
         if (source.backlog(definition.start(), from) > 0) {
             notices.accept("the oldest messages of " + definition.title() + " have expired, and are not in the result");
         }

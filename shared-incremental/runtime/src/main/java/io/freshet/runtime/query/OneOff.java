@@ -3,6 +3,7 @@ package io.freshet.runtime.query;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
+import com.google.common.math.LongMath;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.data.Delta;
@@ -12,6 +13,7 @@ import io.freshet.engine.memory.DeltaBuffer;
 import io.freshet.engine.memory.Scratch;
 import io.freshet.engine.operator.Consolidation;
 import io.freshet.engine.plan.Plan;
+import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.source.Split;
 import io.freshet.engine.source.SplitReader;
 import io.freshet.engine.stage.Channel;
@@ -51,11 +53,32 @@ public final class OneOff {
 
     /** The selected rows, in order, each with weight 1. */
     public List<Delta> run(Selection selection, Map<String, FixedInput> inputs) {
+        Long limit = selection.limit();
+        if (limit == null
+                || !selection.order().isEmpty()
+                || !isRowByRow(selection.plan().root())) {
+            return run(selection, inputs, new Quota(Long.MAX_VALUE));
+        }
+        // Any rows will do, so it reads a few, and starts again with more for as long as that gives too few.
+        for (long rows = Delta.BATCH_ROWS; ; rows = LongMath.saturatedMultiply(rows, 16)) {
+            Quota quota = new Quota(rows);
+            List<Delta> result = run(selection, inputs, quota);
+            if (!quota.reached() || result.stream().mapToLong(Delta::size).sum() >= limit) {
+                return result;
+            }
+        }
+    }
+
+    private static boolean isRowByRow(PlanNode node) {
+        return !(node instanceof PlanNode.Stateful) && node.inputs().stream().allMatch(OneOff::isRowByRow);
+    }
+
+    private List<Delta> run(Selection selection, Map<String, FixedInput> inputs, Quota quota) {
         List<Type> types = selection.plan().schema().types();
         Scratch scratch = deployment.scratch();
         try (DeltaBuffer buffer = new DeltaBuffer(types, scratch)) {
             AtomicBoolean retracts = new AtomicBoolean();
-            execute(selection.plan(), inputs, delta -> {
+            execute(selection.plan(), inputs, quota, delta -> {
                 if (Arrays.stream(delta.weights(), 0, delta.size()).anyMatch(weight -> weight < 0)) {
                     retracts.set(true);
                 }
@@ -67,7 +90,7 @@ public final class OneOff {
         }
     }
 
-    private void execute(Plan plan, Map<String, FixedInput> inputs, Consumer<Delta> receiver) {
+    private void execute(Plan plan, Map<String, FixedInput> inputs, Quota quota, Consumer<Delta> receiver) {
         Dataflow dataflow = new Dataflow();
         Map<String, Dataflow.Feed> feeds = new HashMap<>();
         Map<String, List<Split>> splits = new HashMap<>();
@@ -77,7 +100,7 @@ public final class OneOff {
             List<Split> all = new ArrayList<>(input.splits());
             all.add(new MemorySplit());
             splits.put(id, all);
-            dataflow.addSource(id, id, () -> new FixedReader(input, columns));
+            dataflow.addSource(id, id, () -> new FixedReader(input, columns, quota));
         });
         dataflow.addPlan(
                 OWNER, plan, feeds, new Channel(RESULT, 0, plan.schema().types(), List.of()));
@@ -119,9 +142,11 @@ public final class OneOff {
     private static final class FixedReader implements SplitReader {
         private final FixedInput input;
         private final List<Integer> columns;
+        private final Quota quota;
         private @Nullable SplitReader reader;
 
-        FixedReader(FixedInput input, List<Integer> columns) {
+        FixedReader(FixedInput input, List<Integer> columns, Quota quota) {
+            this.quota = quota;
             this.input = input;
             this.columns = columns;
         }
@@ -134,7 +159,7 @@ public final class OneOff {
             List<DeltaStream> streams = new ArrayList<>();
             if (!stored.isEmpty()) {
                 reader = input.readers().apply(columns).create();
-                streams.add(reader.read(stored, errors));
+                streams.add(quota.limit(reader.read(stored, errors)));
             }
             if (stored.size() < splits.size()) {
                 streams.add(DeltaStream.of(input.memory()).map(delta -> delta.withColumns(delta.columns(columns))));

@@ -11,10 +11,10 @@ import io.freshet.engine.source.SourceSpec;
 import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.schema.TableLayout;
 import io.freshet.runtime.Result;
+import io.freshet.runtime.control.EpochRecord;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.TablePlace;
 import io.freshet.runtime.deployment.Connectors;
-import io.freshet.runtime.query.FixedInput;
 import io.freshet.sql.statement.ObjectKind;
 import io.freshet.sql.statement.RowFormat;
 import io.freshet.sql.statement.Statement;
@@ -62,7 +62,14 @@ final class Creation {
                 starts.put(definition.id(), definition.start());
                 if (skipExpired) {
                     try (Source source = Connectors.open(definition.spec())) {
-                        starts.put(definition.id(), FixedInput.availableFrom(source, definition.start()));
+                        starts.put(
+                                definition.id(),
+                                source.available(
+                                        definition.start(),
+                                        call.deployment()
+                                                .control()
+                                                .withRecord(EpochRecord::positions)
+                                                .get(definition.id())));
                     }
                 }
             }
@@ -93,7 +100,12 @@ final class Creation {
                         ErrorCode.NOT_SUPPORTED,
                         "source \"" + header.name() + "\" only appends rows, so it cannot have a PRIMARY KEY");
             }
-            registry.add(new Definition.SourceDefinition(header, spec, source.start()));
+            String start = source.start();
+            options.putAll(source.pinnedOptions());
+            registry.add(new Definition.SourceDefinition(
+                    header,
+                    new SourceSpec(spec.name(), spec.schema(), options, spec.format(), spec.encoding()),
+                    start));
         }
         return call.done("CREATE SOURCE");
     }

@@ -148,12 +148,12 @@ final class Registry {
         return new Definitions.Unowned(definition.id(), definition.place(), deployment.nowMillis());
     }
 
-    /** Waits until a view or sink has caught up, unless the session says not to. */
+    /** Waits until a view or sink has caught up and is committed, unless the session says not to. */
     void await(Definition.Maintained definition) {
         if (call.settings().backgroundDdl()) {
             call.notice(definition.title() + " is backfilling in the background; system.relations shows its status");
         } else {
-            call.maintenance().await(new Goal(Goal.Aim.CATCH_UP, List.of(definition.id())), call);
+            call.maintenance().await(new Goal(Goal.Aim.FLUSH, List.of(definition.id())), call);
         }
     }
 

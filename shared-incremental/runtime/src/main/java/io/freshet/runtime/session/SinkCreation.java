@@ -80,6 +80,7 @@ final class SinkCreation {
                 place,
                 commitSeconds,
                 shaped.history(),
+                options.require("type").equalsIgnoreCase("append-only"),
                 null,
                 connection.map(Definition::id).orElse(null));
         Tables tables = call.deployment().tables();
@@ -166,7 +167,7 @@ final class SinkCreation {
             return new Shaped(upsert(plan, key), false);
         }
         if (plan.appendOnly()) {
-            return new Shaped(plan, false);
+            return new Shaped(plan.withKey(null), false);
         }
         if (!force) {
             call.notice(
@@ -212,7 +213,7 @@ final class SinkCreation {
                     sink.title() + " already streams into " + table.title() + "; drop it to change the query");
         });
         Plan query = call.planner(true).stream(statement, call.relations(true).byId(table.id()));
-        Plan plan = table.key() == null ? query : upsert(query, table.key());
+        Plan plan = table.key() == null ? query.withKey(null) : upsert(query, table.key());
 
         call.maintenance().requireMaintainer();
         String schema = table.header().schema();
@@ -228,6 +229,7 @@ final class SinkCreation {
                 table.place(),
                 table.commitSeconds(),
                 false,
+                query.appendOnly(),
                 table.id(),
                 null);
         refuseLoop(sink);

@@ -1,5 +1,6 @@
 package io.freshet.runtime.session;
 
+import io.freshet.engine.FreshetException;
 import io.freshet.runtime.Access;
 import io.freshet.runtime.Result;
 import io.freshet.runtime.control.Goal;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Hands each statement to what carries it out. */
 public final class Statements {
@@ -92,11 +94,37 @@ public final class Statements {
                                     dependent.header().name());
                 }
             }
+            commitSinks(definition, statement.cascade(), call);
             new Registry(call)
                     .remove(definition, statement.cascade(), kind != ObjectKind.SINK)
                     .forEach(dependent -> call.notice(dependent.title() + " was dropped too"));
         }
         return call.done("DROP " + kind.noun().toUpperCase(Locale.ROOT));
+    }
+
+    /** A sink's table outlives it, so it gets all that the sink has taken. One that is failing must still be dropped. */
+    private static void commitSinks(Definition dropped, boolean cascade, Call call) {
+        List<String> sinks = Stream.concat(
+                        Stream.of(dropped),
+                        cascade ? call.names().definitions().dependents(dropped.id()).stream() : Stream.empty())
+                .filter(definition -> definition.kind() == ObjectKind.SINK)
+                .map(Definition::id)
+                .toList();
+        if (sinks.isEmpty()) {
+            return;
+        }
+        try {
+            call.maintenance().await(new Goal(Goal.Aim.CLOSE, sinks), call);
+            if (sinks.stream()
+                    .anyMatch(id -> !SystemTable.statusOf(
+                                    call.names().byId(id), call.maintenance().overview(), true)
+                            .equals("running"))) {
+                call.notice("a dropped sink was not up to date, so its table lacks the latest changes");
+            }
+        } catch (FreshetException e) {
+            call.checkCancelled();
+            call.notice("the table of a dropped sink may lack the latest changes: " + e.getMessage());
+        }
     }
 
     private static Result list(Statement statement, Listings listings) {

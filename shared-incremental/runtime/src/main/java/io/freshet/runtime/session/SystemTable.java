@@ -138,8 +138,10 @@ public enum SystemTable {
         if (status != null && (error == null || status.behindSinceMillis() != null)) {
             lag = status.lagMillis(deployment.nowMillis());
         }
-        String metadata = null;
-        if (definition instanceof Definition.Stored stored) {
+        String metadata = overview.metadataLocations().get(definition.id());
+        // Another catalog may hang, and this is where its user looks for the reason.
+        boolean known = metadata != null || (status != null && status.phase() != Status.Phase.RUNNING);
+        if (definition instanceof Definition.Stored stored && (stored.place().catalog() == null || !known)) {
             try {
                 metadata = TableImage.of(deployment.tables().load(stored)).metadataLocation();
             } catch (FreshetException e) {

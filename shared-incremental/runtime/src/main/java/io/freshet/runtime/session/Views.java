@@ -151,7 +151,7 @@ public final class Views {
                 new TablePlace(null, header.schema(), name));
         registry.addWithTable(standIn, view.columns(), null, layout);
         try {
-            call.maintenance().await(new Goal(Goal.Aim.CATCH_UP, List.of(view.id())), call);
+            call.maintenance().await(new Goal(Goal.Aim.FLUSH, List.of(view.id())), call);
             deployment.control().define(definitions -> {
                 refuseDependents(requireUnchanged(definitions, old), old, reason);
                 return requireUnchanged(definitions, standIn)
