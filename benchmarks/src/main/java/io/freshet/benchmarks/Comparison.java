@@ -42,6 +42,7 @@ record Comparison(List<Contender> contenders, int warmUps, int runs) {
 
     List<Score> run(Workload workload) throws IOException, InterruptedException, ExecutionException {
         Path scratch = Files.createTempDirectory("freshet-bench");
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(scratch)));
         try (Closer closer = Closer.create()) {
             closer.register(() -> delete(scratch));
             LocalBroker broker = LocalBroker.start(scratch.resolve("broker"), 0);
@@ -84,6 +85,18 @@ record Comparison(List<Contender> contenders, int warmUps, int runs) {
         }
     }
 
+    /** Leaves no busy JVM and no backlog behind when the command is stopped. */
+    private static void abandon(Path scratch) {
+        for (ProcessHandle child : ProcessHandle.current().descendants().toList()) {
+            child.destroyForcibly();
+        }
+        try {
+            delete(scratch);
+        } catch (IOException e) {
+            System.err.println("warning: cannot delete all of " + scratch);
+        }
+    }
+
     private static void check(String name, Fingerprint actual, Fingerprint expected) throws IOException {
         if (!actual.equals(expected)) {
             throw new IOException("%s committed a wrong result: %s, but expected %s".formatted(name, actual, expected));
@@ -100,6 +113,8 @@ record Comparison(List<Contender> contenders, int warmUps, int runs) {
     }
 
     private static void delete(Path folder) throws IOException {
-        MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+        if (Files.exists(folder)) {
+            MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+        }
     }
 }
