@@ -3,16 +3,20 @@ package io.freshet.runtime;
 import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.parquet.GenericParquetWriter;
 import org.apache.iceberg.io.DataWriter;
@@ -20,7 +24,7 @@ import org.apache.iceberg.parquet.Parquet;
 
 /** What another engine does to a table, with nothing but Iceberg's own library. */
 record OutsideWriter(Table table) {
-    /** Rewrites all rows into one file, in another order. */
+    /** Rewrites all rows into one file a partition, in another order. */
     void compact(Random random) throws IOException {
         if (table.currentSnapshot() == null) {
             return;
@@ -37,7 +41,12 @@ record OutsideWriter(Table table) {
             rewrite.deleteFile(file.file());
             file.deletes().forEach(rewrite::deleteFile);
         }
-        rewrite.addFile(write(rows)).commit();
+        for (List<Record> part : rows.stream()
+                .collect(Collectors.groupingBy(this::partitionOf, LinkedHashMap::new, Collectors.toList()))
+                .values()) {
+            rewrite.addFile(write(part));
+        }
+        rewrite.commit();
     }
 
     void expireAllButNewest() {
@@ -50,12 +59,19 @@ record OutsideWriter(Table table) {
                 .commit();
     }
 
+    private PartitionKey partitionOf(Record row) {
+        PartitionKey key = new PartitionKey(table.spec(), table.schema());
+        key.partition(new InternalRecordWrapper(table.schema().asStruct()).wrap(row));
+        return key;
+    }
+
     private DataFile write(List<Record> rows) throws IOException {
         String location = table.locationProvider()
                 .newDataLocation(
                         FileFormat.PARQUET.addExtension(UUID.randomUUID().toString()));
         DataWriter<Record> writer = Parquet.writeData(table.io().newOutputFile(location))
                 .forTable(table)
+                .withPartition(partitionOf(rows.get(0)))
                 .createWriterFunc(GenericParquetWriter::create)
                 .build();
         try (writer) {

@@ -163,7 +163,7 @@ public final class FileEdit {
         Map<String, Positions> missing = new HashMap<>(removed);
         for (LiveFile file : ImageFiles.of(table, head).all()) {
             Positions named = removed.getOrDefault(file.location(), Positions.NONE);
-            boolean mayMatch = keys.size() > 0 && range.mayBeIn(file.file());
+            boolean mayMatch = keys.size() > 0 && range.mayBeIn(file);
             if (mayMatch || !named.isEmpty()) {
                 Positions live = reader.live(file);
                 missing.put(file.location(), named.minus(live));

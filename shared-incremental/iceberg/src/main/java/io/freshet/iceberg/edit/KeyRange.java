@@ -8,18 +8,39 @@ import io.freshet.engine.type.Kind;
 import io.freshet.engine.type.Layout;
 import io.freshet.engine.type.Type;
 import io.freshet.iceberg.read.Bounds;
+import io.freshet.iceberg.read.LiveFile;
 import io.freshet.iceberg.schema.BoundColumn;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
-import org.apache.iceberg.DataFile;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.transforms.Transform;
+import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
-/** The span of the keys that an edit touches, by which files and batches are passed over. */
+/**
+ * The keys that an edit touches, by which files and batches are passed over: for each key column their span and, if the
+ * edit is small, their very values.
+ */
 final class KeyRange {
+    private static final int MOST_LISTED_ROWS = 10_000;
+
     private final List<Span> spans = new ArrayList<>();
 
-    private record Span(int keyIndex, BoundColumn column, Bounds bounds) {}
+    /** One key column. Its {@code buckets} are those of its values, by transform, as far as they have been asked for. */
+    private record Span(
+            int keyIndex,
+            BoundColumn column,
+            Bounds bounds,
+            @Nullable NavigableSet<Object> values,
+            Map<Transform<?, ?>, Set<Object>> buckets) {}
 
     KeyRange(List<Delta> changes, List<Integer> key, List<BoundColumn> columns) {
         for (int index = 0; index < key.size(); index++) {
@@ -29,14 +50,20 @@ final class KeyRange {
                     ? boundsOf(changes, key.get(index), column)
                     : null;
             if (bounds != null) {
-                spans.add(new Span(index, column, bounds));
+                spans.add(new Span(
+                        index,
+                        column,
+                        bounds,
+                        valuesOf(changes, key.get(index), column, bounds.order()),
+                        new HashMap<>()));
             }
         }
     }
 
-    boolean mayBeIn(DataFile file) {
+    boolean mayBeIn(LiveFile file) {
         return spans.stream()
-                .allMatch(span -> admits(Bounds.of(file, span.column().field()), span));
+                .allMatch(span ->
+                        admits(Bounds.of(file.file(), span.column().field()), span) && sharesBucket(file, span));
     }
 
     boolean mayBeIn(Delta keyColumns) {
@@ -45,7 +72,53 @@ final class KeyRange {
     }
 
     private static boolean admits(@Nullable Bounds stored, Span span) {
-        return stored == null || stored.overlaps(span.bounds());
+        if (stored == null) {
+            return true;
+        }
+        if (span.values() == null) {
+            return stored.overlaps(span.bounds());
+        }
+        Object least = span.values().ceiling(stored.lower());
+        return least != null && stored.order().compare(least, stored.upper()) <= 0;
+    }
+
+    /** Statistics say all that any other transform would. */
+    @SuppressWarnings("unchecked") // A transform takes the values of its source field.
+    private static boolean sharesBucket(LiveFile file, Span span) {
+        Set<Object> values = span.values();
+        NestedField source = span.column().field();
+        List<PartitionField> fields = file.spec().fields();
+        for (int index = 0; values != null && index < fields.size(); index++) {
+            Transform<Object, Object> transform =
+                    (Transform<Object, Object>) fields.get(index).transform();
+            if (fields.get(index).sourceId() == source.fieldId()
+                    && transform.toString().startsWith("bucket[")) {
+                Set<Object> buckets = span.buckets()
+                        .computeIfAbsent(
+                                transform,
+                                unused -> values.stream()
+                                        .map(transform.bind(source.type()))
+                                        .collect(Collectors.toSet()));
+                if (!buckets.contains(file.file().partition().get(index, Object.class))) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    private static @Nullable NavigableSet<Object> valuesOf(
+            List<Delta> changes, int index, BoundColumn column, Comparator<Object> order) {
+        if (changes.stream().mapToLong(Delta::size).sum() > MOST_LISTED_ROWS) {
+            return null;
+        }
+        NavigableSet<Object> values = new TreeSet<>(order);
+        for (Delta delta : changes) {
+            for (int row = 0; row < delta.size(); row++) {
+                values.add(valueOf(column, delta.column(index), row));
+            }
+        }
+        return values;
     }
 
     private static boolean isRanged(Type type) {

@@ -39,7 +39,7 @@ record Targets(List<LiveFile> emptied, Map<String, Positions> positions) {
         KeyRange range = new KeyRange(edit.changes(), key == null ? List.of() : key, columns);
         RowBag missing = edit.removals();
         for (LiveFile file : ImageFiles.of(table, image).all()) {
-            if (!range.mayBeIn(file.file()) || (key == null && missing.isEmpty())) {
+            if (!range.mayBeIn(file) || (key == null && missing.isEmpty())) {
                 continue;
             }
             Positions live = reader.live(file);

@@ -1,6 +1,5 @@
 package io.freshet.iceberg.read;
 
-import com.google.common.collect.Lists;
 import io.freshet.engine.data.Column;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.DeltaStream;
@@ -31,11 +30,13 @@ record TableReader(FileReader files, List<BoundColumn> columns, boolean located)
 
     @Override
     public DeltaStream read(List<Split> splits, Consumer<InputError> errors) {
-        return DeltaStream.concat(
-                splits,
-                split -> split instanceof RewriteSplit rewrite
-                        ? rewrite.read(Lists.transform(columns, BoundColumn::type), this::open)
-                        : open((FileSplit) split));
+        List<Type> types = columns.stream().map(BoundColumn::type).toList();
+        return DeltaStream.concat(splits, split -> {
+            if (split instanceof NetSplit net) {
+                return net.read(types, this::open);
+            }
+            return split instanceof RewriteSplit rewrite ? rewrite.read(types, this::open) : open((FileSplit) split);
+        });
     }
 
     private DeltaStream open(FileSplit split) {

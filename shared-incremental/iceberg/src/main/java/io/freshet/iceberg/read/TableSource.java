@@ -2,6 +2,7 @@ package io.freshet.iceberg.read;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Sets;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.source.Source;
@@ -12,6 +13,7 @@ import io.freshet.iceberg.schema.BoundColumn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -23,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  * The change reader: a table as a source whose positions are its images.
  *
  * <p>Between any two positions it yields the difference, found by comparing their files. A rollback is a change like any
- * other, so no position is "past" another. The difference is one range, with removals listed before additions; a row
- * that was only rewritten may be in both. From {@link #EMPTY} an image is read in pieces instead, all with positive
+ * other, so no position is "past" another. The difference is one range, in which, in one lane, removals come before additions. A
+ * row that was only rewritten may be both, unless a {@link NetSplit} cancels it. From {@link #EMPTY} an image is read in pieces instead, all with positive
  * weights; a reader that has begun one image finishes it before it turns to a newer one.
  *
  * <p>If files that the older position needs are gone, {@link #next} throws {@link ErrorCode#HISTORY_LOST}. A reader
@@ -42,8 +44,8 @@ public final class TableSource implements Source {
     private final Supplier<TableImage> latest;
     private final boolean appendOnly;
     private final boolean oneLane;
-    /** By position in the schema, the field id that readers were given. */
-    private final Map<Integer, Integer> fieldsInUse = new ConcurrentHashMap<>();
+    /** By position in the schema, the field that readers were given. */
+    private final Map<Integer, NestedField> fieldsInUse = new ConcurrentHashMap<>();
 
     private @Nullable Listing listing;
 
@@ -87,6 +89,7 @@ public final class TableSource implements Source {
         TablePosition goal = TablePosition.parse(to);
         TablePosition start = startOf(from, goal);
         if (isLoading(start, goal)) {
+            checkColumns(null);
             return load(start, goal, Math.max(1, rowBudget));
         }
         Difference difference = difference(start, goal);
@@ -100,7 +103,9 @@ public final class TableSource implements Source {
             return new Range(List.of(new RewriteSplit(table.name(), removals, additions)), to);
         }
         return new Range(
-                spread(Stream.concat(removals.stream(), additions.stream()).toList()), to);
+                netAndSpread(
+                        Stream.concat(removals.stream(), additions.stream()).toList()),
+                to);
     }
 
     @Override
@@ -128,7 +133,7 @@ public final class TableSource implements Source {
     public SplitReader.Factory readers(List<Integer> columns) {
         List<BoundColumn> bound = BoundColumn.bind(schema.select(columns), table);
         for (int index = 0; index < bound.size(); index++) {
-            fieldsInUse.put(columns.get(index), bound.get(index).field().fieldId());
+            fieldsInUse.put(columns.get(index), bound.get(index).field());
         }
         return new TableReader(new FileReader(table), bound, false);
     }
@@ -201,6 +206,17 @@ public final class TableSource implements Source {
         return listing;
     }
 
+    /** In one lane the order of rows matters, so nothing is netted there. */
+    private List<Split> netAndSpread(List<FileSplit> splits) {
+        List<List<FileSplit>> groups = oneLane ? List.of() : NetSplit.groups(splits, table.specs());
+        Set<FileSplit> netted = Sets.newIdentityHashSet();
+        groups.forEach(netted::addAll);
+        List<Split> all = new ArrayList<>(
+                spread(splits.stream().filter(split -> !netted.contains(split)).toList()));
+        groups.forEach(group -> all.add(new NetSplit(all.size(), group)));
+        return all;
+    }
+
     /** Gives each split a lane, cutting large files so that several tasks share them. */
     private List<Split> spread(List<FileSplit> splits) {
         if (oneLane) {
@@ -222,20 +238,20 @@ public final class TableSource implements Source {
     }
 
     /** Rows must be retracted with the values that they were read with, so a column in use may not change. */
-    private void checkColumns(TableImage from) {
-        Integer schemaId = from.anchor() == null ? null : from.anchor().schemaId();
+    private void checkColumns(@Nullable TableImage from) {
+        Integer schemaId =
+                from == null || from.anchor() == null ? null : from.anchor().schemaId();
         org.apache.iceberg.Schema older =
                 schemaId == null ? null : table.schemas().get(schemaId);
-        fieldsInUse.forEach((column, id) -> {
-            NestedField now = BoundColumn.bind(schema.select(List.of(column)), table)
-                    .get(0)
-                    .field();
-            NestedField then = older == null ? null : older.asStruct().field(now.name());
-            if (now.fieldId() != id || (then != null && then.fieldId() != id)) {
+        fieldsInUse.forEach((column, given) -> {
+            BoundColumn now =
+                    BoundColumn.bind(schema.select(List.of(column)), table).get(0);
+            if (!FieldIdentity.continues(new org.apache.iceberg.Schema(given), now)
+                    || (older != null && !FieldIdentity.continues(older, now))) {
                 throw new FreshetException(
                         ErrorCode.HISTORY_LOST,
                         "column \"%s\" of Iceberg table \"%s\" was replaced by another of that name"
-                                .formatted(now.name(), table.name()));
+                                .formatted(given.name(), table.name()));
             }
         });
     }

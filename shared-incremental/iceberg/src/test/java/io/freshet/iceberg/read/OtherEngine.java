@@ -13,16 +13,21 @@ import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionKey;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.data.GenericFileWriterFactory;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.deletes.BaseDVFileWriter;
 import org.apache.iceberg.deletes.PositionDelete;
 import org.apache.iceberg.encryption.EncryptedOutputFile;
 import org.apache.iceberg.io.FileWriter;
@@ -81,6 +86,36 @@ public record OtherEngine(Table table) {
         table.newRowDelta()
                 .addDeletes(fill(writer, deletes).deleteFiles().get(0))
                 .commit();
+    }
+
+    /** Adds to a commit all the deleted positions of a data file, in place of the delete files that it has. */
+    RowDelta deletePositions(RowDelta commit, DataFile file, long... positions) {
+        commit.validateFromSnapshot(table.currentSnapshot().snapshotId());
+        PartitionSpec spec = table.specs().get(file.specId());
+        try (var tasks = table.newScan().planWith(DIRECT).planFiles()) {
+            for (FileScanTask task : tasks) {
+                if (task.file().location().equals(file.location())) {
+                    task.deletes().forEach(commit::removeDeletes);
+                }
+            }
+            if (TableUtil.formatVersion(table) == 2) {
+                var writer = new GenericFileWriterFactory.Builder(table)
+                        .build()
+                        .newPositionDeleteWriter(newFile(FileFormat.PARQUET), spec, file.partition());
+                List<PositionDelete<Record>> deletes = LongStream.of(positions)
+                        .mapToObj(position -> PositionDelete.<Record>create().set(file.location(), position))
+                        .toList();
+                return commit.addDeletes(fill(writer, deletes).deleteFiles().get(0));
+            }
+            var writer = new BaseDVFileWriter(() -> newFile(FileFormat.PUFFIN).encryptingOutputFile(), path -> null);
+            try (writer) {
+                LongStream.of(positions)
+                        .forEach(position -> writer.delete(file.location(), position, spec, file.partition()));
+            }
+            return commit.addDeletes(writer.result().deleteFiles().get(0));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Commits an equality delete of one column's value in a row's partition, and with it, if asked, the row. */
