@@ -1,0 +1,2 @@
+/** Window functions: calls with {@code OVER}. */
+package io.freshet.engine.window;
