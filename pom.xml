@@ -14,6 +14,7 @@
     <module>shared-incremental</module>
     <module>trino-streaming-plugin</module>
     <module>local-trino</module>
+    <module>spark-streaming-extension</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
   </modules>

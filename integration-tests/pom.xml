@@ -27,6 +27,12 @@
       <artifactId>freshet-iceberg</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.trino</groupId>
+      <artifactId>trino-jdbc</artifactId>
+      <version>${trino.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- The reference REST catalog is a servlet in this jar. -->
     <dependency>
       <groupId>org.apache.iceberg</groupId>

@@ -1,6 +1,7 @@
 package io.freshet.testing;
 
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import org.testcontainers.DockerClientFactory;
 
 /**
@@ -20,7 +21,24 @@ public final class Services {
     private static final Provider<Python> PYTHON =
             new Provider<>("PyIceberg", POLICY, Python::local, Python::container);
 
+    private static final Provider<SparkInstallation> SPARK_35 = spark("3.5.5", "2.12");
+    private static final Provider<SparkInstallation> SPARK_41 = spark("4.1.2", "2.13");
+
     private Services() {}
+
+    /** Tests start and kill Spark's processes themselves, so no container stands in for it. */
+    private static Provider<SparkInstallation> spark(String version, String scala) {
+        Callable<SparkInstallation> local = () -> SparkInstallation.local(version, scala);
+        return new Provider<>("Spark " + version, POLICY, local, local);
+    }
+
+    public static SparkInstallation spark35() {
+        return SPARK_35.get();
+    }
+
+    public static SparkInstallation spark41() {
+        return SPARK_41.get();
+    }
 
     public static KafkaService kafka() {
         return KAFKA.get();

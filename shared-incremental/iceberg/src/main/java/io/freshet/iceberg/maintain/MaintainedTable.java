@@ -13,6 +13,7 @@ import io.freshet.engine.type.Type;
 import io.freshet.iceberg.read.LocatedRows;
 import io.freshet.iceberg.read.Positions;
 import io.freshet.iceberg.read.TableImage;
+import io.freshet.iceberg.write.Offload;
 import io.freshet.iceberg.write.WriteTarget;
 import java.io.Serializable;
 import java.util.Comparator;
@@ -37,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class MaintainedTable {
     private final Table table;
     private final WriteSpec spec;
+    private final Offload offload;
     private final Inspector inspector;
     private final OperatorFactory writer;
     private final SplitReader.Factory locatedRows;
@@ -70,7 +72,8 @@ public final class MaintainedTable {
     private boolean taskRunning;
     private boolean taskFailed;
 
-    private MaintainedTable(Table table, WriteSpec spec, @Nullable TableRecord record) {
+    private MaintainedTable(Table table, WriteSpec spec, @Nullable TableRecord record, Offload offload) {
+        this.offload = offload;
         this.table = table;
         this.spec = spec;
         TableMetadata metadata = PinnedOperations.operationsOf(table).refresh();
@@ -106,13 +109,18 @@ public final class MaintainedTable {
      * @throws FreshetException if the table cannot take the rows, is another deployment's, or is ahead of the record
      */
     public static MaintainedTable open(Table table, WriteSpec spec, @Nullable TableRecord record) {
+        return open(table, spec, record, Offload.NONE);
+    }
+
+    /** The same, with delete files written and rows compacted elsewhere. */
+    public static MaintainedTable open(Table table, WriteSpec spec, @Nullable TableRecord record, Offload offload) {
         if (record != null && record.version() != TableRecord.VERSION) {
             throw new FreshetException(
                     ErrorCode.NOT_SUPPORTED,
                     "The record of table \"%s\" has format version %d, but this release reads version %d"
                             .formatted(spec.name(), record.version(), TableRecord.VERSION));
         }
-        return new MaintainedTable(table, spec, record);
+        return new MaintainedTable(table, spec, record, offload);
     }
 
     /** Takes the query's changes as input 0 and the located rows as input 1, and outputs the net changes. */
@@ -266,7 +274,7 @@ public final class MaintainedTable {
             Base empty = base;
             return start(() -> inspector.adopt(empty), () -> {});
         }
-        Publisher publisher = new Publisher(table, spec, inspector, base, tail.parts(), recordedEpoch);
+        Publisher publisher = new Publisher(table, spec, inspector, base, tail.parts(), recordedEpoch, offload);
         if (unsurveyed) {
             return start(publisher::look, () -> {});
         }

@@ -4,6 +4,7 @@ import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.iceberg.upkeep.TableUpkeep;
 import io.freshet.iceberg.write.DeleteFileWriter;
+import io.freshet.iceberg.write.Offload;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.AppendFiles;
@@ -22,7 +23,14 @@ import org.apache.iceberg.exceptions.CommitStateUnknownException;
  *
  * @param tail the changes after the base, recorded or not
  */
-record Publisher(Table table, WriteSpec spec, Inspector inspector, Base base, List<Changes> tail, long recordedEpoch) {
+record Publisher(
+        Table table,
+        WriteSpec spec,
+        Inspector inspector,
+        Base base,
+        List<Changes> tail,
+        long recordedEpoch,
+        Offload offload) {
     private static final int ATTEMPTS = 4;
 
     Sighting look() {
@@ -65,7 +73,7 @@ record Publisher(Table table, WriteSpec spec, Inspector inspector, Base base, Li
         if (duties.mayDeleteFiles()) {
             TableUpkeep.expire(table, duties.nowMillis());
         }
-        TableUpkeep.compact(table, spec.schema());
+        TableUpkeep.compact(table, spec.schema(), offload);
         return look();
     }
 
@@ -93,7 +101,7 @@ record Publisher(Table table, WriteSpec spec, Inspector inspector, Base base, Li
                 delta.validateFromSnapshot(head.snapshotId());
             }
             added.forEach(delta::addRows);
-            deleteFiles = DeleteFileWriter.delete(pinned, delta, added, changes.deleted());
+            deleteFiles = DeleteFileWriter.delete(pinned, delta, added, changes.deleted(), offload);
             update = delta;
         }
         stamp.forEach(update::set);

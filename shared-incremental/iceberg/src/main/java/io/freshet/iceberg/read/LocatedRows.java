@@ -35,9 +35,9 @@ public final class LocatedRows {
     }
 
     /** Reads these files in the calling thread. */
-    public static DeltaStream read(Table table, Schema columns, List<LiveFile> files) {
+    public static DeltaStream read(SplitReader.Factory readers, List<LiveFile> files) {
         List<Split> splits = Lists.transform(files, file -> FileSplit.whole(0, file, null, false));
-        return readers(table, columns).create().read(splits, error -> {});
+        return readers.create().read(splits, error -> {});
     }
 
     /** Reads in the calling thread. */

@@ -1,7 +1,9 @@
 package io.freshet.iceberg.upkeep;
 
+import com.google.common.collect.Lists;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
+import io.freshet.engine.source.SplitReader;
 import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
 import io.freshet.iceberg.read.DeleteFiles;
@@ -13,6 +15,7 @@ import io.freshet.iceberg.read.StagedFile;
 import io.freshet.iceberg.read.TableImage;
 import io.freshet.iceberg.schema.IcebergTypes;
 import io.freshet.iceberg.write.Arrangement;
+import io.freshet.iceberg.write.Offload;
 import io.freshet.iceberg.write.RollingWriter;
 import io.freshet.iceberg.write.WriteTarget;
 import java.io.IOException;
@@ -36,6 +39,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.DeleteFileSet;
@@ -64,10 +68,10 @@ final class Compaction {
         targetBytes = metadata.propertyAsLong(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES, DEFAULT_TARGET_BYTES);
     }
 
-    static boolean run(Table table, Schema known) {
+    static boolean run(Table table, Schema known, Offload offload) {
         TableMetadata metadata = ((HasTableOperations) table).operations().current();
         try {
-            return metadata.currentSnapshot() != null && new Compaction(table, metadata).rewrite(known);
+            return metadata.currentSnapshot() != null && new Compaction(table, metadata).rewrite(known, offload);
         } catch (FreshetException e) {
             if (e.code() != ErrorCode.NOT_SUPPORTED) {
                 throw e;
@@ -77,7 +81,7 @@ final class Compaction {
         }
     }
 
-    private boolean rewrite(Schema known) {
+    private boolean rewrite(Schema known, Offload offload) {
         List<LiveFile> files = ImageFiles.of(table, image).all();
         List<List<LiveFile>> groups = choose(files);
         Set<String> chosen =
@@ -98,12 +102,16 @@ final class Compaction {
             }
         }
         unneeded.forEach(commit::deleteFile);
+        WriteTarget target = WriteTarget.of(table);
+        Schema columns = allColumns(known);
+        SplitReader.Factory readers = LocatedRows.readers(table, columns);
         try {
-            WriteTarget target = WriteTarget.of(table);
-            Schema columns = allColumns(known);
-            groups.forEach(group -> copy(group, target, columns));
+            for (List<List<LiveFile>> wave : Lists.partition(groups, offload.width())) {
+                offload.run(Lists.transform(wave, group -> new Copy(group, readers, target, columns, targetBytes)))
+                        .forEach(written::addAll);
+            }
         } catch (RuntimeException e) {
-            discard();
+            discard(table.io(), written);
             throw e;
         }
         written.forEach(file -> commit.addFile(file.toDataFile(table)));
@@ -112,7 +120,7 @@ final class Compaction {
             return true;
         } catch (ValidationException | CommitFailedException e) {
             LOG.debug("Another writer overtook the compaction of {}", table.name(), e);
-            discard();
+            discard(table.io(), written);
             return false;
         }
     }
@@ -189,25 +197,34 @@ final class Compaction {
         return new Schema(columns);
     }
 
-    private void copy(List<LiveFile> group, WriteTarget target, Schema columns) {
-        RollingWriter files = new RollingWriter(target, columns, targetBytes, number -> UUID.randomUUID() + ".parquet");
-        try (files;
-                Arrangement arranged =
-                        Arrangement.beside(group.get(0), target, columns, Arrangement.Room.temporary(), files::write)) {
-            LocatedRows.read(table, columns, group)
-                    .forEach(
-                            rows -> arranged.add(rows.withColumns(rows.columns().subList(0, columns.size()))));
-            arranged.drain();
-            files.finishFile();
-        } finally {
-            written.addAll(files.files());
+    /** Copies the live rows of some files of one partition. */
+    private record Copy(
+            List<LiveFile> group, SplitReader.Factory readers, WriteTarget target, Schema columns, long targetBytes)
+            implements Offload.Task<List<StagedFile>> {
+        @Override
+        public List<StagedFile> run() {
+            RollingWriter files =
+                    new RollingWriter(target, columns, targetBytes, number -> UUID.randomUUID() + ".parquet");
+            try (files;
+                    Arrangement arranged = Arrangement.beside(
+                            group.get(0), target, columns, Arrangement.Room.temporary(), files::write)) {
+                LocatedRows.read(readers, group)
+                        .forEach(rows ->
+                                arranged.add(rows.withColumns(rows.columns().subList(0, columns.size()))));
+                arranged.drain();
+                files.finishFile();
+                return files.files();
+            } catch (RuntimeException e) {
+                discard(target.io(), files.files());
+                throw e;
+            }
         }
     }
 
-    private void discard() {
-        for (StagedFile file : written) {
+    private static void discard(FileIO io, List<StagedFile> files) {
+        for (StagedFile file : files) {
             try {
-                table.io().deleteFile(file.location());
+                io.deleteFile(file.location());
             } catch (RuntimeException e) {
                 LOG.warn("Cannot delete the abandoned file {}", file.location(), e);
             }

@@ -1,6 +1,7 @@
 package io.freshet.iceberg.upkeep;
 
 import io.freshet.engine.type.Schema;
+import io.freshet.iceberg.write.Offload;
 import org.apache.iceberg.Table;
 
 /**
@@ -14,7 +15,12 @@ public final class TableUpkeep {
 
     /** Compacts, then expires. Returns whether either committed. */
     public static boolean run(Table table, Schema schema, long nowMillis) {
-        boolean compacted = compact(table, schema);
+        return run(table, schema, nowMillis, Offload.NONE);
+    }
+
+    /** The same, with the rows copied elsewhere. */
+    public static boolean run(Table table, Schema schema, long nowMillis, Offload offload) {
+        boolean compacted = compact(table, schema, offload);
         return expire(table, nowMillis) || compacted;
     }
 
@@ -26,7 +32,12 @@ public final class TableUpkeep {
      *     something that Freshet cannot write, which is logged
      */
     public static boolean compact(Table table, Schema schema) {
-        return Compaction.run(table, schema);
+        return compact(table, schema, Offload.NONE);
+    }
+
+    /** The same, with the rows copied elsewhere. */
+    public static boolean compact(Table table, Schema schema, Offload offload) {
+        return Compaction.run(table, schema, offload);
     }
 
     /** Drops the snapshots that are past {@link Expiry retention}, and their files. Returns whether there were any. */

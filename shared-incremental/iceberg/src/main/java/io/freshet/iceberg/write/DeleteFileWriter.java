@@ -19,7 +19,7 @@ import io.freshet.iceberg.read.TableImage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -31,6 +31,7 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
@@ -57,6 +58,12 @@ public final class DeleteFileWriter {
      */
     public static List<DeleteFile> delete(
             Table table, RowDelta commit, List<DataFile> added, Map<String, Positions> byDataFile) {
+        return delete(table, commit, added, byDataFile, Offload.NONE);
+    }
+
+    /** The same, with the delete files read and written elsewhere. */
+    public static List<DeleteFile> delete(
+            Table table, RowDelta commit, List<DataFile> added, Map<String, Positions> byDataFile, Offload offload) {
         Map<String, Positions> wanted = new TreeMap<>(byDataFile);
         wanted.values().removeIf(Positions::isEmpty);
         if (wanted.isEmpty()) {
@@ -70,42 +77,70 @@ public final class DeleteFileWriter {
                     "cannot delete rows from Iceberg table \"%s\", whose format version is 1; upgrade it to 2"
                             .formatted(table.name()));
         }
-        Map<String, DataFile> dataFiles = new HashMap<>(Maps.uniqueIndex(added, DataFile::location));
+        List<Rewrite> rewrites = new ArrayList<>();
         for (LiveFile file : ImageFiles.of(table, TableImage.of(table)).all()) {
             Positions positions = wanted.remove(file.location());
             if (positions == null) {
                 continue;
             }
+            List<DeleteFile> takenIn = new ArrayList<>();
             for (Deletion deletion : file.deletions()) {
                 DeleteFile earlier = deletion.file();
                 // A file that spans several data files stays, but readers ignore it where there is a deletion vector.
                 boolean replaced = ContentFileUtil.isFileScoped(earlier);
                 if (replaced || (version > 2 && earlier.content() == FileContent.POSITION_DELETES)) {
-                    positions = positions.union(DeleteFiles.positions(target.io(), earlier, file.location()));
+                    takenIn.add(earlier);
                 }
                 if (replaced) {
                     commit.removeDeletes(earlier);
                 }
             }
-            if (Positions.range(0, file.rows()).minus(positions).isEmpty()) {
-                commit.removeRows(file.file());
-            } else {
-                wanted.put(file.location(), positions);
-                dataFiles.put(file.location(), file.file());
-            }
+            rewrites.add(new Rewrite(target, version, file.file(), file.spec(), true, takenIn, positions));
         }
-        List<DeleteFile> written = new ArrayList<>();
+        Map<String, DataFile> addedFiles = Maps.uniqueIndex(added, DataFile::location);
         wanted.forEach((location, positions) -> {
-            DataFile data = requireNonNull(dataFiles.get(location), () -> "No data file " + location);
-            Placement placement =
-                    Placement.beside(data, requireNonNull(table.specs().get(data.specId())));
-            written.add(
-                    version == 2
-                            ? writePositions(target, placement, location, positions)
-                            : writeVector(target, placement, location, positions));
+            DataFile data = requireNonNull(addedFiles.get(location), () -> "No data file " + location);
+            PartitionSpec spec = requireNonNull(table.specs().get(data.specId()));
+            rewrites.add(new Rewrite(target, version, data, spec, false, List.of(), positions));
         });
+        List<DeleteFile> written = new ArrayList<>();
+        Iterator<Rewrite> asked = rewrites.iterator();
+        for (List<DeleteFile> result : offload.run(rewrites)) {
+            DataFile data = asked.next().data();
+            if (result.isEmpty()) {
+                commit.removeRows(data);
+            }
+            written.addAll(result);
+        }
         written.forEach(commit::addDeletes);
         return written;
+    }
+
+    /** Writes one data file's delete file; or none, if it is committed and no row is left. */
+    private record Rewrite(
+            WriteTarget target,
+            int version,
+            DataFile data,
+            PartitionSpec spec,
+            boolean committed,
+            List<DeleteFile> takenIn,
+            Positions positions)
+            implements Offload.Task<List<DeleteFile>> {
+        @Override
+        public List<DeleteFile> run() {
+            Positions all = positions;
+            for (DeleteFile earlier : takenIn) {
+                all = all.union(DeleteFiles.positions(target.io(), earlier, data.location()));
+            }
+            if (committed && Positions.range(0, data.recordCount()).minus(all).isEmpty()) {
+                return List.of();
+            }
+            Placement placement = Placement.beside(data, spec);
+            return List.of(
+                    version == 2
+                            ? writePositions(target, placement, data.location(), all)
+                            : writeVector(target, placement, data.location(), all));
+        }
     }
 
     private static DeleteFile writePositions(

@@ -1,0 +1,330 @@
+package io.freshet.spark.catalog;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.iceberg.catalog.CatalogSpec;
+import io.freshet.iceberg.catalog.ControlTable;
+import io.freshet.runtime.Freshet;
+import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.definition.TablePlace;
+import io.freshet.spark.bridge.SparkErrors;
+import io.freshet.spark.pipeline.Attachment;
+import io.freshet.spark.stream.Destination;
+import io.freshet.sql.statement.Name;
+import io.freshet.sql.statement.ObjectKind;
+import io.freshet.sql.statement.Statement;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchFunctionException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
+import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
+import org.apache.spark.sql.connector.catalog.FunctionCatalog;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.NamespaceChange;
+import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
+import org.apache.spark.sql.connector.catalog.functions.UnboundFunction;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+
+/** The Spark catalog {@code freshet}. Views, sources and system tables are its own; plain tables are the user's Iceberg runtime's. */
+public final class FreshetCatalog implements TableCatalog, SupportsNamespaces, FunctionCatalog {
+    private static final String SETTING = "spark.sql.catalog." + SparkNames.CATALOG;
+
+    private final SparkSession spark = SparkSession.active();
+
+    /** Adds the catalog to a session, unless it has one of this name. */
+    public static void register(SparkSession spark) {
+        if (!spark.conf().contains(SETTING)) {
+            spark.conf().set(SETTING, FreshetCatalog.class.getName());
+        }
+    }
+
+    static void checkRegistered(SparkSession spark) {
+        if (!spark.conf().get(SETTING).equals(FreshetCatalog.class.getName())) {
+            throw new FreshetException(
+                    ErrorCode.INVALID_OPTION,
+                    SETTING + " is taken; give that catalog another name, and name it in spark.freshet.catalog");
+        }
+    }
+
+    @Override
+    public void initialize(String name, CaseInsensitiveStringMap options) {
+        checkArgument(name.equals(SparkNames.CATALOG), "Freshet's catalog must be named %s", SparkNames.CATALOG);
+    }
+
+    @Override
+    public String name() {
+        return SparkNames.CATALOG;
+    }
+
+    @Override
+    public String[] defaultNamespace() {
+        return new String[] {SparkNames.DEFAULT_SCHEMA};
+    }
+
+    SparkSession spark() {
+        return spark;
+    }
+
+    private Freshet freshet() {
+        return SparkErrors.translating(() -> Attachment.of(spark).freshet());
+    }
+
+    private TableCatalog iceberg(@Nullable CatalogSpec catalog) {
+        return SparkErrors.translating(() -> IcebergCatalogs.of(spark, catalog));
+    }
+
+    private SupportsNamespaces namespaces() {
+        return (SupportsNamespaces) iceberg(null);
+    }
+
+    private static Name nameOf(Identifier identifier) {
+        return new Name(String.join(".", identifier.namespace()), identifier.name());
+    }
+
+    private Optional<Definition> definition(Identifier identifier) {
+        return SparkErrors.translating(() -> SparkNames.find(freshet(), nameOf(identifier)));
+    }
+
+    /** Where Iceberg has the table of a name. */
+    private Map.Entry<TableCatalog, Identifier> place(Identifier identifier) {
+        if (definition(identifier).orElse(null) instanceof Definition.Located located) {
+            TablePlace place = located.place();
+            return Map.entry(iceberg(place.catalog()), Identifier.of(new String[] {place.namespace()}, place.name()));
+        }
+        return Map.entry(iceberg(null), identifier);
+    }
+
+    @Override
+    public Table loadTable(Identifier identifier) throws NoSuchTableException {
+        Optional<? extends Table> own = SparkErrors.translating(() -> ownTable(identifier));
+        if (own.isPresent()) {
+            return own.get();
+        }
+        Map.Entry<TableCatalog, Identifier> place = place(identifier);
+        return place.getKey().loadTable(place.getValue());
+    }
+
+    private Optional<? extends Table> ownTable(Identifier identifier) {
+        Name name = nameOf(identifier);
+        if (ResultTable.NAMESPACE.equals(name.schema())) {
+            return ResultTable.ofStatement(name.name());
+        }
+        Optional<Table> system = SystemTables.find(spark, name);
+        return system.or(() -> definition(identifier)
+                .filter(found -> found instanceof Definition.Relation)
+                .filter(found -> found.kind() != ObjectKind.TABLE
+                        || freshet().definitions().streamInto(found.id()).isPresent())
+                .map(found -> new RelationTable(spark, (Definition.Relation) found, null)));
+    }
+
+    @Override
+    public Table loadTable(Identifier identifier, Set<TableWritePrivilege> privileges) throws NoSuchTableException {
+        Name name = nameOf(identifier);
+        return SparkErrors.translating(() -> {
+            Destination.of(spark, List.of(name(), name.schemaOr(""), name.name()))
+                    .checkWritable();
+            try {
+                return loadTable(identifier);
+            } catch (NoSuchTableException e) {
+                throw SparkErrors.unchecked(e);
+            }
+        });
+    }
+
+    @Override
+    public Table loadTable(Identifier identifier, String version) throws NoSuchTableException {
+        Map.Entry<TableCatalog, Identifier> place = place(identifier);
+        return place.getKey().loadTable(place.getValue(), version);
+    }
+
+    @Override
+    public Table loadTable(Identifier identifier, long timestamp) throws NoSuchTableException {
+        Map.Entry<TableCatalog, Identifier> place = place(identifier);
+        return place.getKey().loadTable(place.getValue(), timestamp);
+    }
+
+    @Override
+    public Identifier[] listTables(String[] namespace) throws NoSuchNamespaceException {
+        String schema = String.join(".", namespace);
+        Set<String> names = new TreeSet<>(SystemTables.namesIn(schema));
+        definedIn(schema)
+                .filter(definition -> definition instanceof Definition.Relation)
+                .forEach(definition -> names.add(definition.header().name()));
+        if (!namespaceExists(namespace)) {
+            throw new NoSuchNamespaceException(namespace);
+        }
+        if (namespaces().namespaceExists(namespace)) {
+            Arrays.stream(iceberg(null).listTables(namespace)).forEach(table -> names.add(table.name()));
+        }
+        return names.stream().map(name -> Identifier.of(namespace, name)).toArray(Identifier[]::new);
+    }
+
+    private Stream<Definition> definedIn(String schema) {
+        return freshet()
+                .definitions()
+                .named()
+                .filter(found -> found.header().schema().equals(schema));
+    }
+
+    @Override
+    @SuppressWarnings("deprecation")
+    public Table createTable(
+            Identifier identifier, StructType schema, Transform[] partitions, Map<String, String> properties)
+            throws TableAlreadyExistsException, NoSuchNamespaceException {
+        refuseIfDefined(identifier, "create a table named as");
+        if (Arrays.equals(identifier.namespace(), defaultNamespace())
+                && !namespaces().namespaceExists(defaultNamespace())) {
+            try {
+                namespaces().createNamespace(defaultNamespace(), Map.of());
+            } catch (NamespaceAlreadyExistsException e) {
+                // Another process has just made it.
+            }
+        }
+        Map<String, String> icebergs = new HashMap<>(properties);
+        icebergs.remove(PROP_PROVIDER, "freshet");
+        return iceberg(null).createTable(identifier, schema, partitions, icebergs);
+    }
+
+    @Override
+    public Table alterTable(Identifier identifier, TableChange... changes) throws NoSuchTableException {
+        boolean onlyProperties = Arrays.stream(changes)
+                .allMatch(change ->
+                        change instanceof TableChange.SetProperty || change instanceof TableChange.RemoveProperty);
+        if (!onlyProperties) {
+            refuseIfDefined(identifier, "change the columns of");
+        }
+        Map.Entry<TableCatalog, Identifier> place = place(identifier);
+        return place.getKey().alterTable(place.getValue(), changes);
+    }
+
+    @Override
+    public boolean dropTable(Identifier identifier) {
+        return dropDefined(identifier) || iceberg(null).dropTable(identifier);
+    }
+
+    @Override
+    public boolean purgeTable(Identifier identifier) {
+        return dropDefined(identifier) || iceberg(null).purgeTable(identifier);
+    }
+
+    /** Drops a table if Freshet defines it. Any other must not be in Freshet's use. */
+    private boolean dropDefined(Identifier identifier) {
+        Optional<Definition> defined = definition(identifier);
+        if (defined.isEmpty()) {
+            refuseIfInUse(identifier, "drop");
+            return false;
+        }
+        Definition.Header header = defined.get().header();
+        Statement drop = new Statement.Drop(ObjectKind.TABLE, new Name(header.schema(), header.name()), false, false);
+        SparkErrors.translating(() ->
+                Attachment.of(spark).waitingFor(freshet -> freshet.newSession().execute(drop, "", progress -> {})));
+        return true;
+    }
+
+    @Override
+    public void renameTable(Identifier from, Identifier to) throws NoSuchTableException, TableAlreadyExistsException {
+        refuseIfDefined(from, "rename");
+        refuseIfDefined(to, "rename a table to");
+        refuseIfInUse(from, "rename");
+        iceberg(null).renameTable(from, to);
+    }
+
+    private void refuseIfDefined(Identifier identifier, String action) {
+        definition(identifier)
+                .ifPresent(found -> refuse("cannot " + action + " " + found.title() + ", which Freshet defines"));
+    }
+
+    private void refuseIfInUse(Identifier identifier, String action) {
+        Name name = nameOf(identifier);
+        TablePlace place = new TablePlace(null, name.schemaOr(""), name.name());
+        Definitions definitions = freshet().definitions();
+        definitions.ofType(Definition.Located.class).stream()
+                .filter(table -> table.place().sameTable(place, freshet().lake().spec()))
+                .flatMap(table -> table instanceof Definition.Maintained
+                        ? Stream.of(table)
+                        : definitions.dependents(table.id()).stream())
+                .findFirst()
+                .ifPresent(
+                        user -> refuse("cannot %s table \"%s\", which %s uses".formatted(action, name, user.title())));
+    }
+
+    private static void refuse(String message) {
+        throw SparkErrors.of(message);
+    }
+
+    @Override
+    public String[][] listNamespaces() throws NoSuchNamespaceException {
+        Set<String> names = new TreeSet<>(List.of(SparkNames.DEFAULT_SCHEMA, SystemTables.SCHEMA));
+        Arrays.stream(namespaces().listNamespaces()).forEach(namespace -> names.add(namespace[0]));
+        names.remove(ControlTable.NAMESPACE);
+        return names.stream().map(name -> new String[] {name}).toArray(String[][]::new);
+    }
+
+    private static boolean isBuiltIn(String[] namespace) {
+        return Set.of(SparkNames.DEFAULT_SCHEMA, SystemTables.SCHEMA).contains(String.join(".", namespace));
+    }
+
+    @Override
+    public String[][] listNamespaces(String[] namespace) throws NoSuchNamespaceException {
+        if (namespace.length == 0) {
+            return listNamespaces();
+        }
+        return isBuiltIn(namespace) ? new String[0][] : namespaces().listNamespaces(namespace);
+    }
+
+    @Override
+    public Map<String, String> loadNamespaceMetadata(String[] namespace) throws NoSuchNamespaceException {
+        return isBuiltIn(namespace) ? Map.of() : namespaces().loadNamespaceMetadata(namespace);
+    }
+
+    @Override
+    public void createNamespace(String[] namespace, Map<String, String> metadata)
+            throws NamespaceAlreadyExistsException {
+        namespaces().createNamespace(namespace, metadata);
+    }
+
+    @Override
+    public void alterNamespace(String[] namespace, NamespaceChange... changes) throws NoSuchNamespaceException {
+        namespaces().alterNamespace(namespace, changes);
+    }
+
+    @Override
+    public boolean dropNamespace(String[] namespace, boolean cascade)
+            throws NoSuchNamespaceException, NonEmptyNamespaceException {
+        String schema = String.join(".", namespace);
+        definedIn(schema)
+                .findFirst()
+                .ifPresent(held -> refuse("cannot drop schema \"%s\", which holds %s".formatted(schema, held.title())));
+        return namespaces().dropNamespace(namespace, cascade);
+    }
+
+    @Override
+    public Identifier[] listFunctions(String[] namespace) throws NoSuchNamespaceException {
+        return ((FunctionCatalog) iceberg(null)).listFunctions(namespace);
+    }
+
+    @Override
+    public UnboundFunction loadFunction(Identifier identifier) throws NoSuchFunctionException {
+        return ((FunctionCatalog) iceberg(null)).loadFunction(identifier);
+    }
+}

@@ -1,0 +1,125 @@
+package io.freshet.spark.sql;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Streams;
+import io.freshet.runtime.definition.Definition;
+import io.freshet.spark.bridge.Scala;
+import io.freshet.spark.catalog.SparkNames;
+import io.freshet.sql.statement.ObjectKind;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
+import org.apache.spark.sql.catalyst.parser.ParseException;
+import org.apache.spark.sql.catalyst.parser.ParserInterface;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+
+/** Decides whether a statement is Freshet's. One that both could run is Freshet's only if it names something of Freshet's. */
+final class Routing {
+    private static final ImmutableList<String> KINDS =
+            ImmutableList.of("source", "sink", "connection", "materialized view");
+    private static final ImmutableList<String> VERBS =
+            ImmutableList.of("create", "create or replace", "drop", "alter", "show create", "explain create");
+    private static final ImmutableList<String> OPENINGS = Streams.concat(
+                    Stream.of("flush", "await", "refresh materialized view"),
+                    KINDS.stream().map(kind -> "show " + kind + "s"),
+                    KINDS.stream().flatMap(kind -> VERBS.stream().map(verb -> verb + " " + kind)))
+            .collect(ImmutableList.toImmutableList());
+    private static final ImmutableList<String> ABOUT_A_NAME = ImmutableList.of(
+            "drop table if exists",
+            "drop table",
+            "show create table",
+            "show columns from",
+            "show columns in",
+            "describe",
+            "desc");
+
+    private final SparkSession spark;
+    private final ParserInterface sparkParser;
+    private final String text;
+    private final Words words;
+
+    Routing(SparkSession spark, ParserInterface sparkParser, String text) {
+        this.spark = spark;
+        this.sparkParser = sparkParser;
+        this.text = text;
+        words = new Words(text);
+    }
+
+    boolean isFreshets() {
+        if (OPENINGS.stream().anyMatch(opening -> words.at(0, opening))) {
+            return true;
+        }
+        if (words.at(0, "set") || words.at(0, "show")) {
+            int name = words.skip(1, "session");
+            if (SessionSettings.isFreshets(String.join(".", words.name(name)))) {
+                return true;
+            }
+        }
+        if (words.at(0, "create table")) {
+            return createsTable(words.skip(2, "if not exists"));
+        }
+        if (words.at(0, "insert into")) {
+            return streams(words.name(2));
+        }
+        return ABOUT_A_NAME.stream()
+                .filter(opening -> words.at(0, opening))
+                .findFirst()
+                .filter(opening -> namesDefinition(words.skip(0, opening)))
+                .isPresent();
+    }
+
+    private boolean namesDefinition(int index) {
+        List<String> name = words.name(index);
+        int end = words.skip(words.skip(index + 2 * name.size() - 1, "cascade"), "restrict");
+        // Spark describes in its own way what is named through its catalog.
+        boolean sparksWay = words.get(0).startsWith("desc")
+                && SparkNames.inCatalog(spark, name).isPresent();
+        return words.endsAt(end)
+                && !sparksWay
+                && SparkNames.definition(spark, name).isPresent();
+    }
+
+    private boolean createsTable(int index) {
+        List<String> name = words.name(index);
+        int columns = index + 2 * name.size() - 1;
+        if (!words.at(columns, "(")) {
+            return false;
+        }
+        boolean sparks = Stream.of("using", "tblproperties", "partitioned by", "stored", "location", "options", "as")
+                .anyMatch(clause -> words.find(columns, clause, 0) >= 0);
+        boolean inCatalog = SparkNames.inCatalog(spark, name).isPresent();
+        if (sparks || (!inCatalog && SparkNames.namesCatalog(spark, name))) {
+            return false;
+        }
+        if (words.find(columns, "primary key", 1) >= 0
+                || words.find(columns, "with", 0) >= 0
+                || words.find(columns, "engine", 0) >= 0) {
+            return true;
+        }
+        return parsedBySpark().isEmpty() || (inCatalog && SparkStatements.parses(spark, text));
+    }
+
+    /** Whether an INSERT keeps streaming: into a table of the Iceberg engine, from a view or a source. */
+    private boolean streams(List<String> target) {
+        boolean takesStreams = SparkNames.definition(spark, target)
+                .filter(found -> found instanceof Definition.TableDefinition table && table.icebergEngine())
+                .isPresent();
+        return takesStreams
+                && parsedBySpark()
+                        .map(plan -> Scala.findAll(plan, UnresolvedRelation.class).stream()
+                                .flatMap(
+                                        relation -> SparkNames.definition(spark, SparkNames.partsOf(relation)).stream())
+                                .anyMatch(input -> input.kind() != ObjectKind.TABLE))
+                        .orElse(true);
+    }
+
+    private Optional<LogicalPlan> parsedBySpark() {
+        try {
+            return Optional.of(sparkParser.parsePlan(text));
+        } catch (ParseException e) {
+            return Optional.empty();
+        }
+    }
+}

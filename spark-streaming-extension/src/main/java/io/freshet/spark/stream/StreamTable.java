@@ -1,0 +1,87 @@
+package io.freshet.spark.stream;
+
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.spark.bridge.Scala;
+import io.freshet.spark.bridge.SparkErrors;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.parser.ParseException;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.SupportsWrite;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.Write;
+import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.internal.connector.SupportsStreamingUpdateAsAppend;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/**
+ * A table as the end of a stream, or as the start of one.
+ *
+ * @param schema the columns of that stream
+ */
+@SuppressWarnings("deprecation")
+public record StreamTable(Destination table, StructType schema) implements SupportsRead, SupportsWrite {
+    public static StreamTable of(SparkSession spark, StructType schema, CaseInsensitiveStringMap options) {
+        return new StreamTable(named(spark, options), schema);
+    }
+
+    public static StructType columnsOfChanges(SparkSession spark, CaseInsensitiveStringMap options) {
+        return new ChangeStream(named(spark, options)).readSchema();
+    }
+
+    private static Destination named(SparkSession spark, CaseInsensitiveStringMap options) {
+        String name = Stream.of("table", "view", "path")
+                .flatMap(option -> Stream.ofNullable(options.get(option)))
+                .findFirst()
+                .orElseThrow(() -> new FreshetException(
+                        ErrorCode.INVALID_OPTION,
+                        "format \"freshet\" needs the option \"table\", such as public.orders"));
+        try {
+            // As an attribute, since the method that parses a name does not link on both versions.
+            Object parts =
+                    spark.sessionState().sqlParser().parseExpression(name).productElement(0);
+            return Destination.of(spark, Scala.list(parts, String.class));
+        } catch (ParseException | ClassCastException | IndexOutOfBoundsException e) {
+            throw new FreshetException(ErrorCode.INVALID_OPTION, "'" + name + "' is not the name of a table", e);
+        }
+    }
+
+    @Override
+    public String name() {
+        return table.toString();
+    }
+
+    @Override
+    public Set<TableCapability> capabilities() {
+        return Set.of(TableCapability.MICRO_BATCH_READ, TableCapability.STREAMING_WRITE, TableCapability.BATCH_WRITE);
+    }
+
+    @Override
+    public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
+        ChangeStream changes = SparkErrors.translating(() -> new ChangeStream(table));
+        if (!changes.readSchema().equals(schema)) {
+            throw SparkErrors.of("the changes of " + table + " have their own columns, so give no schema");
+        }
+        return () -> changes;
+    }
+
+    @Override
+    public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+        return new SupportsStreamingUpdateAsAppend() {
+            @Override
+            public Write build() {
+                return SparkErrors.translating(() -> new UpsertWrite(table, info));
+            }
+        };
+    }
+
+    @Override
+    public String toString() {
+        return name();
+    }
+}
