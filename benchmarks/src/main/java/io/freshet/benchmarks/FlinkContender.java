@@ -23,7 +23,7 @@ record FlinkContender(int heapMegabytes, Map<String, String> overrides) implemen
             List.of("java.lang", "java.nio", "java.time", "java.util", "java.util.concurrent.atomic");
 
     /** The checkout that this class was built in. */
-    private static Path findProject() throws IOException {
+    static Path findProject() throws IOException {
         String classes = FlinkContender.class
                 .getProtectionDomain()
                 .getCodeSource()

@@ -111,7 +111,7 @@ record RelationTable(
     private FixedInput rows(Object pinned) {
         if (relation instanceof Definition.SourceDefinition external) {
             try (Source source = Connectors.open(external.spec())) {
-                return FixedInput.of(source, FixedInput.availableFrom(source, external.start()), (String) pinned);
+                return FixedInput.of(source, source.available(external.start(), null), (String) pinned);
             }
         }
         return FixedInput.of(

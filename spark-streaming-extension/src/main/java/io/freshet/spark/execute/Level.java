@@ -3,6 +3,7 @@ package io.freshet.spark.execute;
 import io.freshet.engine.stage.Channel;
 import io.freshet.engine.stage.StageWork;
 import io.freshet.engine.stage.StepFacts;
+import io.freshet.spark.function.CallPlans;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ import java.util.Set;
 record Level(
         Worker.Setup setup,
         StepFacts facts,
+        CallPlans calls,
         List<StageWork> stages,
         List<Channel> channels,
         Map<String, Integer> ranks,

@@ -51,6 +51,7 @@ final class LevelTask extends AbstractIterator<Tuple2<Integer, Packet>> {
         worker.retain(
                 level.retained(),
                 other -> other == partition || level.owners().get(other).equals(executorId));
+        level.calls().install();
         inbox = new Inbox(worker.scratch());
         waiting = level.stages().iterator();
         for (Channel channel : level.channels()) {

@@ -12,6 +12,7 @@ import io.freshet.engine.stage.StageWork;
 import io.freshet.engine.stage.StepFacts;
 import io.freshet.engine.stage.TaskReport;
 import io.freshet.runtime.execute.StageExecutor;
+import io.freshet.spark.function.CallPlans;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,11 +24,11 @@ import java.util.concurrent.Future;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import org.apache.spark.HashPartitioner;
-import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.rdd.ShuffledRDD;
 import org.apache.spark.serializer.JavaSerializer;
+import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,6 +44,7 @@ import scala.reflect.ClassTag$;
 public final class SparkExecutor implements StageExecutor {
     private static final Logger LOG = LoggerFactory.getLogger(SparkExecutor.class);
 
+    private final SparkSession session;
     private final JavaSparkContext spark;
     private final Worker.Setup setup;
     private final Pacer pacer;
@@ -60,19 +62,21 @@ public final class SparkExecutor implements StageExecutor {
     /**
      * An executor for one taking of the lease.
      *
+     * @param session has the functions that views may call
      * @param deployment tells the deployments of one application apart
      * @param memoryBytes the budget of each executor; absent for half its heap
      * @param probe absent unless the warehouse is local
      */
     public SparkExecutor(
-            SparkContext spark,
+            SparkSession session,
             String deployment,
             int partitions,
             @Nullable Long memoryBytes,
             @Nullable WarehouseProbe probe,
             Pacer pacer,
             Shares shares) {
-        this.spark = new JavaSparkContext(spark);
+        this.session = session;
+        spark = new JavaSparkContext(session.sparkContext());
         this.pacer = pacer;
         this.shares = shares;
         setup = new Worker.Setup(deployment, UUID.randomUUID().toString(), memoryBytes, probe);
@@ -94,7 +98,8 @@ public final class SparkExecutor implements StageExecutor {
         Outcome outcome = new Outcome(new HashMap<>(), new HashMap<>());
         if (!Levels.of(stages, Set.of()).isEmpty()) {
             pacer.run(() -> {
-                runUntilDone(facts, stages, outcome);
+                CallPlans calls = CallPlans.of(session, stages);
+                runUntilDone(facts, calls, calls.sift(stages, outcome.failures()::put), outcome);
                 return stages.stream()
                         .filter(work -> work.stage().source())
                         .flatMap(work -> outcome.reportsOf(work.stage().id()).stream())
@@ -105,12 +110,12 @@ public final class SparkExecutor implements StageExecutor {
         return outcome;
     }
 
-    private void runUntilDone(StepFacts facts, List<StageWork> stages, Outcome outcome) {
+    private void runUntilDone(StepFacts facts, CallPlans calls, List<StageWork> stages, Outcome outcome) {
         used = true;
         while (true) {
             try {
                 for (Packet.Report report :
-                        runJob(facts, stages, outcome.failures().keySet())) {
+                        runJob(facts, calls, stages, outcome.failures().keySet())) {
                     outcome.reports()
                             .computeIfAbsent(report.stageId(), unused -> new ArrayList<>())
                             .add(report.report());
@@ -128,7 +133,7 @@ public final class SparkExecutor implements StageExecutor {
         }
     }
 
-    private List<Packet.Report> runJob(StepFacts facts, List<StageWork> stages, Set<String> failed) {
+    private List<Packet.Report> runJob(StepFacts facts, CallPlans calls, List<StageWork> stages, Set<String> failed) {
         List<List<StageWork>> levels = Levels.of(stages, failed);
         if (levels.isEmpty()) {
             return List.of();
@@ -149,7 +154,7 @@ public final class SparkExecutor implements StageExecutor {
                             ? spark.<Tuple2<Integer, Packet>>parallelize(List.of(), partitions())
                                     .rdd()
                             : shuffle(chain),
-                    new Level(setup, facts, level, channelsInto(level, stages), ranks, kept, placement.owners()),
+                    new Level(setup, facts, calls, level, channelsInto(level, stages), ranks, kept, placement.owners()),
                     placement);
             chain.setName(level.stream().map(work -> work.stage().id()).collect(Collectors.joining(", ")));
         }

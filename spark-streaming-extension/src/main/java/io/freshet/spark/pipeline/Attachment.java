@@ -41,6 +41,7 @@ public final class Attachment {
     /** Above that of Spark's own hooks, so that the last checkpoint still has executors. */
     private static final int SHUTDOWN_PRIORITY = 1000;
 
+    private final SparkSession spark;
     private final Key key;
     private final SparkSettings settings;
     private final Pipeline pipeline;
@@ -59,6 +60,7 @@ public final class Attachment {
     private record Key(SparkContext context, String identity) {}
 
     private Attachment(SparkSession spark, Key key) {
+        this.spark = spark;
         this.key = key;
         settings = SparkSettings.of(spark);
         String deployment = settings.shared().deployment();
@@ -193,7 +195,7 @@ public final class Attachment {
         @Override
         public StageExecutor executor(int parallelism, java.util.concurrent.Executor threads, Scratch scratch) {
             return new SparkExecutor(
-                    key.context(), key.identity(), parallelism, settings.executorMemory(), probe(), pipeline, shares);
+                    spark, key.identity(), parallelism, settings.executorMemory(), probe(), pipeline, shares);
         }
 
         private @Nullable WarehouseProbe probe() {

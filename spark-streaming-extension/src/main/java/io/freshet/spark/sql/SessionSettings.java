@@ -7,6 +7,7 @@ import io.freshet.runtime.Freshet;
 import io.freshet.runtime.Session;
 import io.freshet.runtime.SessionContext;
 import io.freshet.spark.catalog.SparkNames;
+import io.freshet.spark.function.SparkFunctions;
 import io.freshet.sql.Dialect;
 import io.freshet.sql.statement.Statement;
 import java.time.ZoneId;
@@ -31,7 +32,8 @@ final class SessionSettings {
     }
 
     static Dialect dialect(SparkSession spark) {
-        return dialectOf(spark.conf().get(DIALECT, "spark"));
+        Dialect dialect = dialectOf(spark.conf().get(DIALECT, "spark"));
+        return dialect.isSpark() && spark.sessionState().conf().ansiEnabled() ? Dialect.SPARK_ANSI : dialect;
     }
 
     private static Dialect dialectOf(String name) {
@@ -50,7 +52,8 @@ final class SessionSettings {
                 SparkNames.schema(spark),
                 zone,
                 Set.of(SparkNames.CATALOG),
-                Access.ALL));
+                Access.ALL,
+                dialect(spark).isSpark() ? new SparkFunctions(spark) : null));
         List<String> names = new ArrayList<>(REPLAYED);
         if (statement instanceof Statement.ShowSetting show) {
             names.add(show.name());

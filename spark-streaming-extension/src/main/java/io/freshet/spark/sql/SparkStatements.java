@@ -9,13 +9,14 @@ import io.freshet.engine.type.Schema;
 import io.freshet.engine.type.Type;
 import io.freshet.runtime.Progress;
 import io.freshet.runtime.Result;
+import io.freshet.spark.catalog.SparkNames;
 import io.freshet.spark.pipeline.Attachment;
 import io.freshet.sql.parser.ScriptStatement;
 import io.freshet.sql.parser.StatementParser;
 import io.freshet.sql.statement.Statement;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -40,8 +41,7 @@ final class SparkStatements {
     }
 
     private static Statement parse(SparkSession spark, ScriptStatement statement) {
-        SessionSettings.dialect(spark);
-        return StatementParser.parse(statement);
+        return StatementParser.parse(statement, SessionSettings.dialect(spark), Set.of(SparkNames.CATALOG));
     }
 
     /** Parses a statement, and gives what runs it. */
@@ -66,8 +66,7 @@ final class SparkStatements {
 
     private static Result run(SparkSession spark, Statement statement, String text) {
         if (statement instanceof Statement.ShowSetting show && show.name().equals(SessionSettings.DIALECT)) {
-            return column(
-                    show.name(), List.of(SessionSettings.dialect(spark).name().toLowerCase(Locale.ROOT)));
+            return column(show.name(), List.of(SessionSettings.dialect(spark).isSpark() ? "spark" : "postgres"));
         }
         Result result =
                 statement instanceof Statement.SetSetting set && set.name().equals(SessionSettings.DIALECT)

@@ -56,7 +56,7 @@ record KeySearch(
         KeyRange range = new KeyRange(
                 keys.columns, IntStream.range(0, key.size()).boxed().toList(), key);
         for (Stretch stretch : stretches) {
-            if (range.mayBeIn(stretch.file().file())) {
+            if (range.mayBeIn(stretch.file())) {
                 Positions among = Positions.range(stretch.start(), stretch.end());
                 Positions matches = reader.select(stretch.file(), key, among, keys::contains);
                 found.merge(stretch.file().location(), matches, Positions::union);

@@ -210,7 +210,7 @@ public final class Upsert {
                     room = size;
                 }
                 long end = Math.min(file.rows(), start + room);
-                Iterables.getLast(shares).add(new KeySearch.Stretch(file, start, end));
+                shares.get(shares.size() - 1).add(new KeySearch.Stretch(file, start, end));
                 room -= end - start;
                 start = end;
             }
