@@ -28,6 +28,7 @@ public final class Benchmarks implements Callable<Integer> {
     private static final Map<String, Benchmark> BY_NAME = ImmutableMap.<String, Benchmark>builder()
             .put("logistics", options -> Comparison.besideFlink(options).report(new Logistics(options.scale)))
             .put("spark", SparkBenchmark::run)
+            .put("trino", new TrinoBenchmark())
             .buildOrThrow();
 
     @Parameters(

@@ -67,6 +67,7 @@ final class NodeProcess {
                 "log.levels-file",
                 "etc/log.properties"));
         if (port == coordinatorPort) {
+            config.setProperty("openmetrics.jmx-object-names", "freshet:*");
             config.setProperty("node-scheduler.include-coordinator", Boolean.toString(workers == 0));
             config.setProperty("query-manager.required-workers", Integer.toString(Math.max(1, workers)));
         }

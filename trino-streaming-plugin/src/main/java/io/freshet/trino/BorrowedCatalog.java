@@ -109,7 +109,7 @@ final class BorrowedCatalog implements Catalog, SupportsNamespaces {
         client().createNamespace(
                         session,
                         namespace.toString(),
-                        Map.copyOf(properties),
+                        new HashMap<>(properties),
                         new TrinoPrincipal(PrincipalType.USER, session.getUser()));
     }
 

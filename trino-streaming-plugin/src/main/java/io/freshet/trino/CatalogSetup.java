@@ -3,18 +3,13 @@ package io.freshet.trino;
 import static io.trino.spi.StandardErrorCode.CONFIGURATION_INVALID;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Maps;
 import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.runtime.Settings;
 import io.trino.spi.TrinoException;
-import java.io.IOException;
-import java.io.StringReader;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Properties;
 
 /**
  * One catalog file, read as the settings of both Freshet and the Iceberg connector, so that the two meet in one catalog.
@@ -81,7 +76,7 @@ record CatalogSetup(
         Map<String, String> values = new HashMap<>();
         values.put("maintain", "true");
         values.put("memory", kilobytes((long) (Runtime.getRuntime().maxMemory() * HEAP_SHARE)));
-        values.putAll(read(home.resolve("freshet.properties")));
+        values.putAll(Settings.read(home));
         Optional.ofNullable(config.getMemory()).ifPresent(size -> values.put("memory", kilobytes(size.toBytes())));
         Optional.ofNullable(config.getParallelism()).ifPresent(count -> values.put("parallelism", count.toString()));
         Optional.ofNullable(config.getCheckpointInterval())
@@ -89,17 +84,6 @@ record CatalogSetup(
         Optional.ofNullable(config.getDeployment()).ifPresent(name -> values.put("deployment", name));
         Optional.ofNullable(config.getMaintain()).ifPresent(flag -> values.put("maintain", flag.toString()));
         return values;
-    }
-
-    private static Map<String, String> read(Path file) {
-        Properties properties = new Properties();
-        try {
-            properties.load(
-                    new StringReader(Files.exists(file) ? Files.readString(file).replace("\uFEFF", "") : ""));
-        } catch (IOException e) {
-            throw invalid("Cannot read " + file + ": " + e);
-        }
-        return Maps.transformValues(Maps.fromProperties(properties), String::strip);
     }
 
     private static String kilobytes(long bytes) {

@@ -80,8 +80,7 @@ final class FreshetConnector implements Connector {
     @Override
     public ConnectorMetadata getMetadata(ConnectorSession session, ConnectorTransactionHandle handle) {
         FreshetTransaction transaction = transactions.get(handle);
-        // The embedded catalog has no tables until Freshet has opened it.
-        runtime.run(freshet -> {});
+        runtime.awaitEmbeddedCatalog();
         ConnectorMetadata metadata = iceberg.getMetadata(session, handle);
         metadata = new UpsertMetadata(metadata, transaction);
         metadata = new ViewScanMetadata(metadata, transaction, policy);

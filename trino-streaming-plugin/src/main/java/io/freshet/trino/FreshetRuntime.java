@@ -87,6 +87,13 @@ final class FreshetRuntime {
         return threads;
     }
 
+    /** The embedded catalog has none of its own tables until Freshet has opened it, and Trino does not create them. */
+    void awaitEmbeddedCatalog() {
+        if (setup.settings().embedded()) {
+            Calls.run(this::open);
+        }
+    }
+
     <T> T call(Function<Freshet, T> work) {
         return Calls.get(() -> work.apply(open()));
     }

@@ -13,6 +13,7 @@ import io.freshet.sql.Dialect;
 import io.freshet.sql.statement.Name;
 import io.freshet.sql.statement.Statement;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
+import io.trino.plugin.iceberg.IcebergTableProperties;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorMetadata;
@@ -24,6 +25,7 @@ import io.trino.spi.connector.ConnectorTableMetadata;
 import io.trino.spi.connector.RetryMode;
 import io.trino.spi.connector.SaveMode;
 import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.type.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -124,6 +126,14 @@ final class TableDefinitionMetadata extends ClassLoaderSafeConnectorMetadata {
         }
         return new ConnectorTableMetadata(
                 table.getTable(), table.getColumns(), shown, table.getComment(), table.getCheckConstraints());
+    }
+
+    /** ADD COLUMN asks this before it is refused, with the properties of a source or a view, which have no format version. */
+    @Override
+    public Optional<Type> getSupportedType(ConnectorSession session, Map<String, Object> tableProperties, Type type) {
+        return tableProperties.containsKey(IcebergTableProperties.FORMAT_VERSION_PROPERTY)
+                ? super.getSupportedType(session, tableProperties, type)
+                : Optional.empty();
     }
 
     private static boolean isDefined(ConnectorTableMetadata table) {

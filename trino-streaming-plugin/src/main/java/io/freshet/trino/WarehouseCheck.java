@@ -18,8 +18,12 @@ final class WarehouseCheck {
 
     @Inject
     WarehouseCheck(CatalogSetup setup, Node node) {
+        this(setup, node.getNodeIdentifier());
+    }
+
+    WarehouseCheck(CatalogSetup setup, String node) {
         settings = setup.settings();
-        this.node = node.getNodeIdentifier();
+        this.node = node;
         root = Path.of(setup.icebergProperties().getOrDefault("local.location", System.getProperty("java.io.tmpdir")));
     }
 

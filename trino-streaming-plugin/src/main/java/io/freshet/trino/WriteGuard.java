@@ -26,7 +26,6 @@ record WriteGuard(ConnectorMetadata delegate, FreshetTransaction transaction, Po
         implements InvocationHandler {
     private static final Set<String> ROW_CHANGES = Set.of(
             "getInsertLayout",
-            "getInsertWriterScalingOptions",
             "beginInsert",
             "getRowChangeParadigm",
             "getMergeRowIdColumnHandle",

@@ -23,6 +23,7 @@ public final class Optimizer {
         JoinLimit.check(logical);
         PlanNode node = KeyCheckInsertion.apply(logical, relations);
         node = ConstantFolding.apply(node, zone);
+        node = OrFactoring.apply(node);
         node = OuterJoinSimplification.apply(node);
         node = FilterPushdown.apply(node);
         node = ProjectMerging.apply(node);
