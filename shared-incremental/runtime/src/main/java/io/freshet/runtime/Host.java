@@ -2,6 +2,7 @@ package io.freshet.runtime;
 
 import io.freshet.engine.memory.Scratch;
 import io.freshet.iceberg.catalog.CatalogSpec;
+import io.freshet.iceberg.write.Offload;
 import io.freshet.runtime.execute.LocalExecutor;
 import io.freshet.runtime.execute.StageExecutor;
 import java.util.Optional;
@@ -19,6 +20,11 @@ public interface Host {
     /** The executor for maintenance. One-off queries always run in this process. */
     default StageExecutor executor(int parallelism, Executor threads, Scratch scratch) {
         return new LocalExecutor(parallelism, threads, scratch, () -> false);
+    }
+
+    /** Where delete files are written and rows are compacted. */
+    default Offload offload() {
+        return Offload.NONE;
     }
 
     default long nowMillis() {

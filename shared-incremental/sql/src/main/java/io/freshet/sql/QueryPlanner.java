@@ -3,6 +3,7 @@ package io.freshet.sql;
 import io.freshet.engine.plan.Plan;
 import io.freshet.sql.bind.StatementBinder;
 import io.freshet.sql.rewrite.Optimizer;
+import io.freshet.sql.rewrite.Optimizer.Emission;
 import io.freshet.sql.statement.Query;
 import io.freshet.sql.statement.Statement;
 import io.freshet.sql.syntax.Errors;
@@ -31,48 +32,53 @@ public final class QueryPlanner {
 
     /** The query of a view or sink. What cannot be maintained is refused, and ORDER BY has no effect. */
     public Plan view(Query query) {
-        return plan(query.syntax(), true, binder -> binder.query(query)).plan();
+        return plan(
+                        query.syntax(),
+                        query.emitOnClose() ? Emission.ON_WINDOW_CLOSE : Emission.ON_CHANGE,
+                        binder -> binder.query(query))
+                .plan();
     }
 
     /** A query that runs once. */
     public Selection select(Query query) {
-        return plan(query.syntax(), false, binder -> binder.query(query));
+        return plan(query.syntax(), Emission.ONCE, binder -> binder.query(query));
     }
 
     /** The rows that an INSERT adds, in the table's columns. */
     public Selection insert(Statement.Insert insert, RelationInfo table) {
-        return plan(insert.query().syntax(), false, binder -> binder.insert(insert, table));
+        return plan(insert.query().syntax(), Emission.ONCE, binder -> binder.insert(insert, table));
     }
 
     /** As {@link #insert}, under the rules of {@link #view}. */
     public Plan stream(Statement.Insert insert, RelationInfo table) {
-        return plan(insert.query().syntax(), true, binder -> binder.insert(insert, table))
+        return plan(insert.query().syntax(), Emission.ON_CHANGE, binder -> binder.insert(insert, table))
                 .plan();
     }
 
     /** One row for each that an UPDATE matches: the table's columns as they are, and then as they will be. */
     public Plan update(Statement.Update update, RelationInfo table) {
-        return plan(update.syntax(), false, binder -> binder.update(update, table))
+        return plan(update.syntax(), Emission.ONCE, binder -> binder.update(update, table))
                 .plan();
     }
 
     /** The rows that a DELETE removes. */
     public Plan delete(Statement.Delete delete, RelationInfo table) {
-        return plan(delete.syntax(), false, binder -> binder.delete(delete, table))
+        return plan(delete.syntax(), Emission.ONCE, binder -> binder.delete(delete, table))
                 .plan();
     }
 
-    private Selection plan(
-            SqlNode syntax, boolean maintained, Function<StatementBinder, StatementBinder.Logical> bind) {
+    private Selection plan(SqlNode syntax, Emission emission, Function<StatementBinder, StatementBinder.Logical> bind) {
         try {
-            StatementBinder.Logical logical = bind.apply(new StatementBinder(relations, context, maintained));
+            StatementBinder.Logical logical =
+                    bind.apply(new StatementBinder(relations, context, emission != Emission.ONCE));
             Plan plan = Errors.locating(
                     syntax,
                     () -> Optimizer.optimize(
                             logical.root(),
                             logical.schema(),
                             relations,
-                            context.zone().getId()));
+                            context.zone().getId(),
+                            emission));
             return new Selection(plan, logical.visibleColumns(), logical.order(), logical.offset(), logical.limit());
         } catch (StackOverflowError e) {
             // Each kind of nesting has its limit, but several kinds together can still exhaust a small stack.

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param key columns on which no two rows agree; absent if none are known
  * @param appendOnly whether it never loses a row
  * @param checkKey whether an outside writer could break the key, as in a plain table
+ * @param timeColumns the columns that have a watermark
  */
 public record RelationInfo(
         String id,
@@ -19,4 +20,16 @@ public record RelationInfo(
         Schema columns,
         @Nullable List<Integer> key,
         boolean appendOnly,
-        boolean checkKey) {}
+        boolean checkKey,
+        List<Integer> timeColumns) {
+    public RelationInfo(
+            String id,
+            String schema,
+            String name,
+            Schema columns,
+            @Nullable List<Integer> key,
+            boolean appendOnly,
+            boolean checkKey) {
+        this(id, schema, name, columns, key, appendOnly, checkKey, List.of());
+    }
+}

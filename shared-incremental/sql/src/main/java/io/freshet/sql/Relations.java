@@ -1,14 +1,35 @@
 package io.freshet.sql;
 
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.Optional;
 
 /** The sources, tables and views that a query may read. */
 public interface Relations {
+    Relations NONE = new Relations() {
+        @Override
+        public Optional<RelationInfo> find(String schema, String name) {
+            return Optional.empty();
+        }
+
+        @Override
+        public RelationInfo byId(String id) {
+            throw new NoSuchElementException(id);
+        }
+
+        @Override
+        public List<RelationInfo> all() {
+            return List.of();
+        }
+    };
+
     Optional<RelationInfo> find(String schema, String name);
 
     /** The relation with this id, which must exist. */
     RelationInfo byId(String id);
 
     List<RelationInfo> all();
+
+    /** Takes what the user should know of how a query was understood. */
+    default void notice(String message) {}
 }

@@ -89,7 +89,9 @@ record Execution(Map<String, Delta> tables, Path scratch) {
             OperatorContext context = new OperatorContext(0, 1, state, room);
             try (Operator operator = node instanceof PlanNode.Join join
                     ? Joins.operator(join, context, ZoneOffset.UTC)
-                    : Aggregations.operator((PlanNode.Aggregate) node, context)) {
+                    : node instanceof PlanNode.Operation operation
+                            ? operation.spec().create(operation, context, ZoneOffset.UTC)
+                            : Aggregations.operator((PlanNode.Aggregate) node, context)) {
                 return net(
                         node.types(),
                         operator.step(

@@ -94,8 +94,7 @@ class QueryErrorsTest {
             SELECT 1 FROM a WHERE k = ANY (SELECT k FROM b)              | a comparison with ANY, SOME or ALL
             SELECT ARRAY(SELECT 1)                                       | ARRAY with a subquery
             SELECT rank() OVER (ORDER BY k) FROM a                       | window function rank() OVER
-            SELECT * FROM TUMBLE(sale, sold, INTERVAL '1' HOUR)          | table function TUMBLE
-            SELECT 1 FROM a JOIN b FOR SYSTEM_TIME AS OF x ON true       | FOR SYSTEM_TIME AS OF
+            SELECT 1 FROM b FOR SYSTEM_TIME AS OF x                      | FOR SYSTEM_TIME AS OF outside the right side of a join
             SELECT 1 FROM a, LATERAL (SELECT k) t                        | LATERAL
             SELECT k FROM a GROUP BY ROLLUP (k)                          | ROLLUP
             SELECT k FROM a GROUP BY GROUPING SETS (k, ())               | GROUPING SETS
@@ -121,7 +120,7 @@ class QueryErrorsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             SELECT k, random() AS r FROM a                     | 11 | random() cannot be maintained
-            SELECT id FROM sale WHERE sold < now()             | 34 | now() cannot be maintained
+            SELECT sold < now() AS past FROM sale              | 15 | now() cannot be maintained
             SELECT * FROM (VALUES (CURRENT_DATE)) t            | 24 | current_date() cannot be maintained
             SELECT k FROM a ORDER BY k LIMIT 3                 | 34 | LIMIT in a view or sink is not supported
             SELECT * FROM a, b                                 |  1 | column "k" is in the result more than once

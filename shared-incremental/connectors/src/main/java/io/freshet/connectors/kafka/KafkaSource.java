@@ -84,6 +84,11 @@ final class KafkaSource implements Source {
     }
 
     @Override
+    public boolean hasOrderedLanes() {
+        return true;
+    }
+
+    @Override
     public SplitReader.Factory readers(List<Integer> columns) {
         return new Readers(settings, format, List.copyOf(columns));
     }

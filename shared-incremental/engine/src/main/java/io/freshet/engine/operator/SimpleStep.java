@@ -14,7 +14,7 @@ public final class SimpleStep implements Step {
     private final boolean first;
     private final boolean checkpoint;
     private final String attempt = UUID.randomUUID().toString();
-    private final long clockMicros = System.currentTimeMillis() * 1000;
+    private long clockMicros = System.currentTimeMillis() * 1000;
     private final List<InputError> errors = new ArrayList<>();
     private List<Split> splits = List.of();
     private @Nullable Serializable command;
@@ -34,6 +34,11 @@ public final class SimpleStep implements Step {
 
     public SimpleStep withSplits(List<Split> newSplits) {
         splits = List.copyOf(newSplits);
+        return this;
+    }
+
+    public SimpleStep at(long newClockMicros) {
+        clockMicros = newClockMicros;
         return this;
     }
 

@@ -23,6 +23,11 @@ public interface OperatorSpec extends Serializable {
         return List.of();
     }
 
+    /** What it computes on its rows. */
+    default List<Expression> expressions() {
+        return List.of();
+    }
+
     Operator create(PlanNode.Operation node, OperatorContext context, ZoneId zone);
 
     /** Whether the result never loses a row. */

@@ -21,9 +21,15 @@ public record Plan(
         Schema schema,
         boolean appendOnly,
         @Nullable List<Integer> key,
-        String timeZone) implements Serializable {
+        String timeZone,
+        Schedule schedule)
+        implements Serializable {
+    public Plan(PlanNode root, Schema schema, boolean appendOnly, @Nullable List<Integer> key, String timeZone) {
+        this(root, schema, appendOnly, key, timeZone, Schedule.NONE);
+    }
+
     public Plan withKey(@Nullable List<Integer> newKey) {
-        return new Plan(root, schema, appendOnly, newKey, timeZone);
+        return new Plan(root, schema, appendOnly, newKey, timeZone, schedule);
     }
 
     /** Whether the result depends on the order in which an input's rows arrive. */
@@ -50,7 +56,8 @@ public record Plan(
                 .findFirst();
     }
 
-    private static Stream<PlanNode> nodes(PlanNode node) {
+    /** A node and all below it. */
+    public static Stream<PlanNode> nodes(PlanNode node) {
         return Stream.concat(Stream.of(node), node.inputs().stream().flatMap(Plan::nodes));
     }
 }

@@ -55,6 +55,11 @@ public sealed interface PlanNode extends Serializable {
             return operands.get(input).key();
         }
 
+        @Override
+        public List<Expression> expressions() {
+            return spec.expressions();
+        }
+
         public Operand operand(int index) {
             return operands.get(index);
         }

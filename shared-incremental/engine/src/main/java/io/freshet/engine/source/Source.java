@@ -26,6 +26,11 @@ public interface Source extends AutoCloseable {
         return next(oldest(), start, Long.MAX_VALUE).end();
     }
 
+    /** Whether each lane is a stream of its own, about in the order of time, that every range reads while it has a backlog. */
+    default boolean hasOrderedLanes() {
+        return false;
+    }
+
     /** Options to store in place of those given, so that they mean the same in every process. */
     default Map<String, String> pinnedOptions() {
         return Map.of();

@@ -8,6 +8,7 @@ import io.freshet.engine.operator.OperatorFactory;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.plan.Plan;
 import io.freshet.engine.plan.PlanNode;
+import io.freshet.engine.plan.Schedule;
 import io.freshet.engine.source.SplitReader;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -40,7 +41,17 @@ public final class Dataflow {
     }
 
     public void addSource(String id, String owner, SplitReader.Factory readers) {
-        heads.put(id, new Stage(id, owner, true, context -> new SourceOperator(readers.create()), 0, List.of()));
+        addSourceStage(id, owner, context -> new SourceOperator(readers.create()));
+    }
+
+    /** Adds a stage whose head only reads splits. */
+    public void addSourceStage(String id, String owner, OperatorFactory head) {
+        heads.put(id, new Stage(id, owner, true, head, 0, List.of()));
+    }
+
+    /** The id of the stage that an operator of a plan heads. */
+    public static String stageOf(String owner, int operator) {
+        return owner + "/" + operator;
     }
 
     public void addStage(String id, String owner, OperatorFactory head, int inputs) {
@@ -55,7 +66,7 @@ public final class Dataflow {
 
     /** Adds the stages of a plan, whose result goes to a channel. Their ids are the same for the same owner and plan. */
     public void addPlan(String owner, Plan plan, Map<String, Feed> feeds, Channel result) {
-        new Cutter(owner, plan.timeZone(), feeds).cut(plan.root(), List.of(), result);
+        new Cutter(owner, plan, feeds).cut(plan.root(), List.of(), result);
     }
 
     public List<Stage> stages() {
@@ -77,12 +88,14 @@ public final class Dataflow {
     private final class Cutter {
         private final String owner;
         private final String timeZone;
+        private final Schedule schedule;
         private final Map<String, Feed> feeds;
         private int constants;
 
-        Cutter(String owner, String timeZone, Map<String, Feed> feeds) {
+        Cutter(String owner, Plan plan, Map<String, Feed> feeds) {
             this.owner = owner;
-            this.timeZone = timeZone;
+            timeZone = plan.timeZone();
+            schedule = plan.schedule();
             this.feeds = feeds;
         }
 
@@ -106,9 +119,12 @@ public final class Dataflow {
 
         private String addHead(PlanNode node) {
             List<PlanNode> inputs = node.inputs();
+            Integer expiringKey = null;
             String id;
             if (node instanceof PlanNode.Stateful stateful) {
-                id = owner + "/" + stateful.id();
+                id = stageOf(owner, stateful.id());
+                Schedule.Timing timing = schedule.operators().get(stateful.id());
+                expiringKey = timing == null ? null : timing.expiringKey();
                 for (int input = 0; input < inputs.size(); input++) {
                     boolean local = node instanceof PlanNode.Operation operation
                             && operation.spec().isLocal();
@@ -119,7 +135,7 @@ public final class Dataflow {
             } else {
                 id = owner + "/values" + constants++;
             }
-            addStage(id, owner, new PlanOperators(node, timeZone), inputs.size());
+            addStage(id, owner, new PlanOperators(node, timeZone, expiringKey), inputs.size());
             return id;
         }
     }

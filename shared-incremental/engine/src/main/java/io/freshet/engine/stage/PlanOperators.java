@@ -13,17 +13,26 @@ import io.freshet.engine.operator.OperatorContext;
 import io.freshet.engine.operator.OperatorFactory;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.plan.PlanNode;
+import io.freshet.engine.time.Expiring;
 import io.freshet.engine.type.Type;
 import io.freshet.engine.value.TextForms;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the operator of a plan node that heads a stage. */
-record PlanOperators(PlanNode node, String timeZone) implements OperatorFactory {
+record PlanOperators(
+        PlanNode node, String timeZone, @Nullable Integer expiringKey) implements OperatorFactory {
     @Override
     public Operator create(OperatorContext context) {
         ZoneId zone = ZoneId.of(timeZone);
+        return expiringKey == null
+                ? create(context, zone)
+                : new Expiring((PlanNode.Stateful) node, expiringKey, inner -> create(inner, zone), context, zone);
+    }
+
+    private Operator create(OperatorContext context, ZoneId zone) {
         if (node instanceof PlanNode.Join join) {
             return Joins.operator(join, context, zone);
         }

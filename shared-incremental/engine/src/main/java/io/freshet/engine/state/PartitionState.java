@@ -5,10 +5,12 @@ import static com.google.common.base.Preconditions.checkArgument;
 import io.freshet.engine.io.FileStore;
 import io.freshet.engine.memory.Scratch;
 import io.freshet.engine.row.KeyGroups;
+import io.freshet.engine.row.Keys;
 import io.freshet.engine.state.TableSpec.Shape;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,6 +79,13 @@ public final class PartitionState implements StateStore, AutoCloseable {
         return bagTable(new TableSpec(name, Shape.TEMPORARY_BAGS, count, 0));
     }
 
+    @Override
+    public void forget(Keys keys, Set<String> spared) {
+        residency.tables().stream()
+                .filter(table -> !spared.contains(table.spec().name()))
+                .forEach(new Forgetting(keys)::in);
+    }
+
     private MapTable mapTable(TableSpec spec) {
         return maps.computeIfAbsent(spec, absent -> new MapTable(residency.table(absent)));
     }
@@ -109,6 +118,11 @@ public final class PartitionState implements StateStore, AutoCloseable {
     /** The size of the tables, in memory and spilled. */
     public long bytes() {
         return residency.tables().stream().mapToLong(Table::memoryBytes).sum() + spilledBytes();
+    }
+
+    /** The size of the entries alone, without the garbage that their tables have yet to reclaim. */
+    public long liveBytes() {
+        return residency.tables().stream().mapToLong(Table::liveBytes).sum();
     }
 
     /** The size of the entries on local disk, before compression. */

@@ -1,5 +1,8 @@
 package io.freshet.engine.state;
 
+import io.freshet.engine.row.Keys;
+import java.util.Set;
+
 /** The named tables of one partition of a stage. Asking for a name again gives the same table. */
 public interface StateStore {
     StateMap map(String name);
@@ -17,4 +20,12 @@ public interface StateStore {
 
     /** Bags that no checkpoint holds, for an operator that empties them before each step ends. */
     StateBags temporaryBags(String name, int count);
+
+    /** This store, for an operator whose keys may be forgotten. */
+    default StateStore forgetful() {
+        return new ForgetfulStore(this);
+    }
+
+    /** Removes these distinct keys from every table but the spared ones. The tables must have been made through {@link #forgetful}. */
+    void forget(Keys keys, Set<String> spared);
 }

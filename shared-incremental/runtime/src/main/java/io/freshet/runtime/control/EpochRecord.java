@@ -39,7 +39,8 @@ public record EpochRecord(
             Map<String, List<List<StateFile>>> stages,
             @Nullable TableRecord table,
             @Nullable TableImage image,
-            long imageEpoch) {}
+            long imageEpoch,
+            Times times) {}
 
     /** The files in the deployment's state folder that this record needs. */
     public Set<String> files() {

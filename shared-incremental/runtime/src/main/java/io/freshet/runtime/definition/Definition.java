@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.freshet.engine.Json;
 import io.freshet.engine.plan.Plan;
 import io.freshet.engine.plan.PlanNode;
+import io.freshet.engine.plan.Watermark;
 import io.freshet.engine.source.SourceSpec;
 import io.freshet.engine.type.Schema;
 import io.freshet.iceberg.catalog.CatalogSpec;
@@ -51,6 +52,14 @@ public sealed interface Definition {
         /** Columns on which no two rows agree, if any are known. */
         @Nullable
         List<Integer> key();
+
+        /** The watermark that it declares. */
+        default @Nullable Watermark watermark() {
+            return null;
+        }
+
+        /** Whether it never loses a row. */
+        boolean appendOnly();
     }
 
     /** What has its rows in an Iceberg table. */
@@ -90,7 +99,16 @@ public sealed interface Definition {
      *
      * @param start the position that its options named when it was created
      */
-    record SourceDefinition(Header header, SourceSpec spec, String start) implements Relation {
+    record SourceDefinition(
+            Header header,
+            SourceSpec spec,
+            String start,
+            @Nullable Watermark watermark) implements Relation {
+        @Override
+        public boolean appendOnly() {
+            return true;
+        }
+
         @Override
         public ObjectKind kind() {
             return ObjectKind.SOURCE;
@@ -120,7 +138,9 @@ public sealed interface Definition {
             TablePlace place,
             boolean icebergEngine,
             @Nullable String connectionId,
-            @Nullable Long commitSeconds)
+            @Nullable Long commitSeconds,
+            @Nullable Watermark watermark,
+            boolean appendOnly)
             implements Relation, Stored {
         @Override
         public ObjectKind kind() {
@@ -143,6 +163,11 @@ public sealed interface Definition {
                             Json.write(List.of(place, columns)).getBytes(UTF_8))
                     .toString();
             return new ForeignTable(new Header(id, place.namespace(), place.name(), ""), columns, place);
+        }
+
+        @Override
+        public boolean appendOnly() {
+            return false;
         }
 
         @Override
@@ -196,6 +221,11 @@ public sealed interface Definition {
         @Override
         public @Nullable List<Integer> key() {
             return plan.key();
+        }
+
+        @Override
+        public boolean appendOnly() {
+            return plan.appendOnly();
         }
 
         @Override

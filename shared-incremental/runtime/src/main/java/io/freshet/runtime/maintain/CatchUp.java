@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.plan.Plan;
 import io.freshet.engine.source.Source;
+import io.freshet.engine.time.LookupJoin;
 import io.freshet.iceberg.read.TableImage;
 import io.freshet.iceberg.read.TableSource;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.iceberg.Table;
 
 /**
@@ -113,18 +115,24 @@ final class CatchUp {
     }
 
     private void read(Job job, List<Target> targets) {
-        List<Target> pending = unreached(job, targets);
+        List<Target> unreached = unreached(job, targets);
+        Set<String> lookedUp = LookupJoin.tablesOf(job.definition().plan());
+        List<Target> first = unreached.stream()
+                .filter(target -> lookedUp.contains(target.id()))
+                .toList();
+        List<Target> pending = first.isEmpty() ? unreached : first;
         Map<String, Stepper.Read> reads = new HashMap<>();
         Map<String, String> ends = new HashMap<>();
-        long remaining = 0;
+        long remaining = (long) unreached.size() - pending.size();
         for (Target target : pending) {
             try {
                 Source source = target.source();
                 String from = requireNonNull(job.positions().get(target.id()));
                 Source.Range range = source.next(from, target.position(), Math.max(1, stepRows / pending.size()));
-                reads.put(target.id(), new Stepper.Read(source, range.splits(), target.external()));
+                long backlog = source.backlog(range.end(), target.position());
+                reads.put(target.id(), new Stepper.Read(source, range.splits(), target.external(), backlog == 0));
                 ends.put(target.id(), range.end());
-                remaining += source.backlog(range.end(), target.position());
+                remaining += backlog;
             } catch (RuntimeException e) {
                 readFailed(job, target, e);
                 return;

@@ -10,28 +10,36 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
 
 /** Steps the jobs that are at the common epoch, reading each input once for all of them. */
 final class CommonFlow {
     static final String NAME = "common";
+    /** The least time between steps that only the passing of time calls for. */
+    private static final long TIMER_MILLIS = 100;
+
     private static final long SINK_OPENING_MILLIS = 3000;
 
     private final Roster roster;
     private final Stepper stepper;
     private final long stepRows;
 
-    CommonFlow(Roster roster, Stepper stepper, long stepRows) {
+    private final LongSupplier clock;
+    private long lastStepMillis;
+
+    CommonFlow(Roster roster, Stepper stepper, long stepRows, LongSupplier clock) {
+        this.clock = clock;
         this.roster = roster;
         this.stepper = stepper;
         this.stepRows = stepRows;
     }
 
     /** Whether recovery has opened the table of every job, or given up on it for now. It waits only so long for a sink. */
-    boolean ready(long nowMillis) {
+    boolean ready() {
         for (Job job : roster.commonJobs()) {
             if (!job.output().ready()
                     && job.definition().kind() == ObjectKind.SINK
-                    && nowMillis > job.behindSinceMillis() + SINK_OPENING_MILLIS) {
+                    && clock.getAsLong() > job.behindSinceMillis() + SINK_OPENING_MILLIS) {
                 roster.leaveBehind(job);
             }
         }
@@ -39,7 +47,7 @@ final class CommonFlow {
     }
 
     /** Runs a step if it is a checkpoint or there is something to do, and says whether it did. */
-    boolean step(boolean checkpoint, boolean read) {
+    boolean step(boolean checkpoint, boolean read, boolean awaited) {
         List<Input> pending = new ArrayList<>();
         for (Input input : roster.inputs()) {
             if (commonReaders(input).isEmpty()) {
@@ -56,18 +64,22 @@ final class CommonFlow {
                         .anyMatch(job -> job.definition().plan().dependsOnOrder());
                 Source source = requireNonNull(input.source(inOrder));
                 Source.Range range = input.next(source, Math.max(1, stepRows / pending.size()));
-                reads.put(input.id(), new Stepper.Read(source, range.splits(), !input.isTable()));
+                reads.put(
+                        input.id(), new Stepper.Read(source, range.splits(), !input.isTable(), input.completes(range)));
                 ends.put(input, range.end());
             } catch (RuntimeException e) {
                 readFailed(input, e);
             }
         }
         List<Job> jobs = roster.commonJobs();
+        boolean timely = read && (awaited || clock.getAsLong() >= lastStepMillis + TIMER_MILLIS);
         if (!checkpoint
                 && reads.isEmpty()
+                && !(timely && isDue())
                 && jobs.stream().noneMatch(job -> job.output().table().needsStep())) {
             return false;
         }
+        lastStepMillis = clock.getAsLong();
         Stepper.Result result = stepper.step(NAME, jobs, reads, checkpoint, true);
         ends.forEach((input, end) -> {
             Throwable failure = result.failedReads().get(input.id());
@@ -81,6 +93,11 @@ final class CommonFlow {
             roster.commonJobs().forEach(job -> job.reachedCommon(stepper.epoch()));
         }
         return true;
+    }
+
+    /** Whether a watermark or the clock has passed something that a step would close, free or expire. */
+    boolean isDue() {
+        return stepper.isDue(roster.commonJobs());
     }
 
     private List<Job> commonReaders(Input input) {

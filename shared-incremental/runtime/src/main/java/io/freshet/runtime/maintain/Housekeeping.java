@@ -41,7 +41,11 @@ final class Housekeeping {
                     && roster.readersOf(table.id()).stream().allMatch(Job::common)) {
                 chores.put(
                         "compact " + table.place(),
-                        () -> TableUpkeep.run(deployment.tables().load(table), table.columns(), now));
+                        () -> TableUpkeep.run(
+                                deployment.tables().load(table),
+                                table.columns(),
+                                now,
+                                deployment.host().offload()));
             }
         }
         for (Definition.ViewDefinition view : definitions.ofType(Definition.ViewDefinition.class)) {

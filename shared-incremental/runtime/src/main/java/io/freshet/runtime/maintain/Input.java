@@ -3,6 +3,7 @@ package io.freshet.runtime.maintain;
 import static java.util.Objects.requireNonNull;
 
 import io.freshet.engine.FreshetException;
+import io.freshet.engine.plan.Watermark;
 import io.freshet.engine.source.Source;
 import io.freshet.iceberg.read.TableImage;
 import io.freshet.iceberg.read.TableSource;
@@ -12,6 +13,7 @@ import io.freshet.runtime.deployment.Connectors;
 import io.freshet.runtime.deployment.Deployment;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
@@ -87,7 +89,7 @@ final class Input implements AutoCloseable {
             followed.refresh();
             return TableImage.of(followed);
         };
-        return new TableSource(followed, definition.columns(), now, false, inOrder);
+        return new TableSource(followed, definition.columns(), now, definition.appendOnly(), inOrder);
     }
 
     /** Asks for a poll that comes after this ticket. */
@@ -99,6 +101,25 @@ final class Input implements AutoCloseable {
 
     long demandedTicket() {
         return demandedTicket;
+    }
+
+    @Nullable
+    Watermark watermark() {
+        return definition.watermark();
+    }
+
+    /** Whether a poll of the last few seconds has been reached, and none has found more. */
+    boolean drained() {
+        return error() == null
+                && reachedTicket >= 0
+                && deployment.nowMillis() - polledMillis < 3 * TABLE_POLL_MILLIS
+                && Stream.of(heading, latest)
+                        .allMatch(poll -> poll == null || poll.end().equals(position));
+    }
+
+    /** Whether a range that {@link #next} gave reaches the end that the common epoch is heading for. */
+    boolean completes(Source.Range range) {
+        return isTable() || requireNonNull(heading).source().backlog(range.end(), heading.end()) == 0;
     }
 
     boolean hasReached(long ticket) {

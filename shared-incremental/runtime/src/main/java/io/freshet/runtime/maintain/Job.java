@@ -31,6 +31,7 @@ final class Job {
 
     private boolean stepped;
     private StageStates states;
+    private Timekeeper time;
     private @Nullable Map<String, String> positions;
     private @Nullable TableImage image;
     private @Nullable String imagePosition;
@@ -66,6 +67,7 @@ final class Job {
         stepped = false;
         near = false;
         states = new StageStates(record.stages(), partitions);
+        time = new Timekeeper(definition.plan(), record.times(), nowMillis);
         positions = record.positions() == null ? null : new HashMap<>(record.positions());
         showImage(record.image(), record.imageEpoch());
         epoch = imageEpoch;
@@ -103,6 +105,10 @@ final class Job {
 
     StageStates states() {
         return states;
+    }
+
+    Timekeeper time() {
+        return time;
     }
 
     boolean common() {
@@ -190,7 +196,8 @@ final class Job {
                         states.files(),
                         output.table().record(),
                         image,
-                        imageEpoch)
+                        imageEpoch,
+                        time.record())
                 : resting;
     }
 

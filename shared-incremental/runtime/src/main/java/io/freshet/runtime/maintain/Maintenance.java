@@ -18,6 +18,7 @@ import io.freshet.runtime.control.EpochRecord;
 import io.freshet.runtime.control.Goal;
 import io.freshet.runtime.control.HomeLock;
 import io.freshet.runtime.control.Status;
+import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
 import io.freshet.runtime.definition.TablePlace;
 import io.freshet.runtime.deployment.Deployment;
@@ -111,6 +112,23 @@ public final class Maintenance implements AutoCloseable {
         }
         if (deployment.settings().maintain()) {
             coordinator.tableChanged(place);
+        }
+    }
+
+    /** Lets the views for which order matters take the DML so far on a table, so that the next statement comes after it. */
+    public void keepOrder(String tableId) {
+        List<String> ids = deployment.control().latest().definitions().dependents(tableId).stream()
+                .filter(dependent -> dependent instanceof Definition.Maintained job
+                        && (job.plan().dependsOnOrder()
+                                || !job.plan().schedule().operators().isEmpty()))
+                .map(Definition::id)
+                .toList();
+        try {
+            if (!ids.isEmpty()) {
+                awaitHere(new Goal(Goal.Aim.READ, ids), progress -> {});
+            }
+        } catch (FreshetException e) {
+            LOG.debug("The DML is durable, and the views will take it later", e);
         }
     }
 

@@ -3,6 +3,8 @@ package io.freshet.runtime.maintain;
 import static java.util.Objects.requireNonNull;
 
 import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.engine.expression.HostEvaluator;
 import io.freshet.engine.plan.Plan;
 import io.freshet.iceberg.maintain.Duties;
 import io.freshet.iceberg.maintain.MaintainedTable;
@@ -162,6 +164,11 @@ final class Output {
 
     private Opened open(Definition.Maintained definition, @Nullable TableRecord record, boolean keepsRows) {
         Plan plan = definition.plan();
+        plan.requiredHost().filter(host -> !HostEvaluator.isAvailable(host)).ifPresent(host -> {
+            throw new FreshetException(
+                    ErrorCode.NOT_SUPPORTED,
+                    "it calls a function that only " + host + " can evaluate, so " + host + " must maintain it");
+        });
         WriteSpec spec = new WriteSpec(
                 definition.place().toString(),
                 deployment.settings().deployment(),
@@ -172,7 +179,9 @@ final class Output {
                 definition instanceof Definition.SinkDefinition sink && sink.history(),
                 keepsRows);
         Table loaded = deployment.tables().load(definition);
-        return new Opened(loaded, MaintainedTable.open(loaded, spec, record));
+        return new Opened(
+                loaded,
+                MaintainedTable.open(loaded, spec, record, deployment.host().offload()));
     }
 
     private void taskFailed(MaintainedTable open, Throwable failure, Listener listener) {

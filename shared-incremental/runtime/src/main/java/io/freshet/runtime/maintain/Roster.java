@@ -9,6 +9,7 @@ import io.freshet.iceberg.read.TableImage;
 import io.freshet.iceberg.read.TableSource;
 import io.freshet.runtime.control.EpochRecord;
 import io.freshet.runtime.control.EpochRecord.JobRecord;
+import io.freshet.runtime.control.Times;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
 import io.freshet.runtime.deployment.Deployment;
@@ -109,7 +110,7 @@ final class Roster implements AutoCloseable {
     private static JobRecord fresh(Definition.Maintained definition, @Nullable TableImage image, long imageEpoch) {
         Map<String, String> starts =
                 Maps.toMap(definition.inputs(), id -> definition.starts().getOrDefault(id, TableSource.EMPTY));
-        return new JobRecord(definition.revision(), starts, Map.of(), null, image, imageEpoch);
+        return new JobRecord(definition.revision(), starts, Map.of(), null, image, imageEpoch, Times.NONE);
     }
 
     Definitions definitions() {
@@ -234,7 +235,13 @@ final class Roster implements AutoCloseable {
                     : TableSource.position(requireNonNull(view.image()));
         });
         return new JobRecord(
-                record.revision(), positions, record.stages(), record.table(), record.image(), record.imageEpoch());
+                record.revision(),
+                positions,
+                record.stages(),
+                record.table(),
+                record.image(),
+                record.imageEpoch(),
+                record.times());
     }
 
     @Override

@@ -4,15 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import io.freshet.engine.plan.Bound;
 import io.freshet.engine.plan.Plan;
+import io.freshet.engine.plan.Watermark;
 import io.freshet.engine.source.Source;
 import io.freshet.engine.source.Split;
+import io.freshet.engine.source.SplitReader;
 import io.freshet.engine.stage.Channel;
 import io.freshet.engine.stage.Dataflow;
 import io.freshet.engine.stage.Stage;
 import io.freshet.engine.stage.StageWork;
 import io.freshet.engine.stage.StepFacts;
 import io.freshet.engine.stage.TaskReport;
+import io.freshet.engine.time.EventTimes;
 import io.freshet.iceberg.maintain.MaintainedTable;
 import io.freshet.iceberg.maintain.StepWork;
 import io.freshet.runtime.deployment.Deployment;
@@ -20,6 +24,7 @@ import io.freshet.runtime.execute.StageExecutor;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,8 +50,9 @@ final class Stepper {
      * What a step reads of a relation that none of its jobs makes.
      *
      * @param external whether it is a source, whose readers are worth keeping from step to step
+     * @param complete whether it reaches an end of the relation
      */
-    record Read(Source source, List<Split> splits, boolean external) {}
+    record Read(Source source, List<Split> splits, boolean external, boolean complete) {}
 
     /** How many rows a step read, and by relation id, why some reads failed and so count for nothing. */
     record Result(long rows, Map<String, Throwable> failedReads) {}
@@ -89,6 +95,8 @@ final class Stepper {
         epoch++;
         unsaved = true;
         boolean saves = checkpoint || executor.checkpointsEveryStep();
+        long nowMillis = deployment.nowMillis();
+        moments(jobs, nowMillis).forEach((job, moment) -> job.time().begin(moment));
         Layout layout = new Layout(flow, jobs, reads, caughtUp);
         List<StageWork> stages = layout.work(saves);
         if (firstReadNanos == 0
@@ -96,8 +104,7 @@ final class Stepper {
                         .anyMatch(read -> read.external() && !read.splits().isEmpty())) {
             firstReadNanos = System.nanoTime();
         }
-        StepFacts facts =
-                new StepFacts(epoch, deployment.nowMillis() * 1000, saves, files.store(), files.prefix(epoch));
+        StepFacts facts = new StepFacts(epoch, nowMillis * 1000, saves, files.store(), files.prefix(epoch));
         StageExecutor.Outcome outcome = executor.run(facts, stages);
 
         long rows = 0;
@@ -114,6 +121,21 @@ final class Stepper {
                 long count = reports.stream().mapToLong(TaskReport::rows).sum();
                 rows += count;
                 sourceRows += read.external() ? count : 0;
+                List<EventTimes.Report> times = reports.stream()
+                        .map(TaskReport::report)
+                        .filter(EventTimes.Report.class::isInstance)
+                        .map(EventTimes.Report.class::cast)
+                        .toList();
+                jobs.stream()
+                        .filter(job -> !failures.containsKey(stage.owner())
+                                && job.time().follows(stage.owner()))
+                        .forEach(job -> job.time()
+                                .read(
+                                        stage.owner(),
+                                        times,
+                                        read.source().hasOrderedLanes(),
+                                        read.complete(),
+                                        nowMillis));
             } else if (!stage.source()) {
                 reports.forEach(report -> report.version().files().forEach(file -> files.written(file.location())));
                 roster.job(stage.owner()).orElseThrow().states().ran(work, saves, reports);
@@ -126,11 +148,50 @@ final class Stepper {
         return new Result(rows, Map.copyOf(Maps.filterKeys(failures, reads::containsKey)));
     }
 
+    /** Whether a step of these jobs would have something to do even with no input. */
+    boolean isDue(List<Job> jobs) {
+        return moments(jobs, deployment.nowMillis()).entrySet().stream()
+                .anyMatch(next -> next.getKey().time().isDue(next.getValue(), executor.partitions()));
+    }
+
+    /** The bounds of the timed jobs in a step now. A view's watermark reaches only the jobs that share its step. */
+    private Map<Job, Timekeeper.Moment> moments(List<Job> jobs, long nowMillis) {
+        Map<Job, Timekeeper.Moment> moments = new LinkedHashMap<>();
+        for (Job job : jobs) {
+            if (job.time().isTimed()) {
+                moments.put(
+                        job,
+                        job.time()
+                                .propose(
+                                        leaf -> roster.input(leaf.relationId())
+                                                .map(input -> job.time()
+                                                        .watermark(
+                                                                input.id(),
+                                                                requireNonNull(input.watermark()),
+                                                                job.common() && input.drained(),
+                                                                nowMillis))
+                                                .or(() -> roster.job(leaf.relationId())
+                                                        .map(moments::get)
+                                                        .map(view ->
+                                                                view.columns().get(leaf.column())))
+                                                .orElse(Bound.NONE),
+                                        nowMillis));
+            }
+        }
+        return moments;
+    }
+
     private void finish(Job job, boolean checkpoint, @Nullable Throwable failure, StageExecutor.Outcome outcome) {
         if (!job.output().isOpen()) {
             return;
         }
         job.stepped(epoch);
+        job.definition()
+                .plan()
+                .schedule()
+                .operators()
+                .keySet()
+                .forEach(operator -> job.time().ran(operator, outcome.reportsOf(Dataflow.stageOf(job.id(), operator))));
         if (failure != null) {
             roster.fail(job, failure);
             return;
@@ -175,15 +236,33 @@ final class Stepper {
 
         Layout(String flow, List<Job> jobs, Map<String, Read> reads, boolean caughtUp) {
             Dataflow.columnsRead(Lists.transform(jobs, job -> job.definition().plan()))
-                    .forEach((id, columns) -> addInput(flow + "<" + id, id, columns, reads.get(id)));
+                    .forEach((id, columns) -> addInput(
+                            flow + "<" + id,
+                            id,
+                            columns,
+                            reads.get(id),
+                            jobs.stream().anyMatch(job -> job.time().follows(id))));
             jobs.forEach(job -> addJob(job, caughtUp));
         }
 
-        private void addInput(String name, String id, List<Integer> columns, @Nullable Read read) {
-            String stageId = name + columns;
+        private void addInput(String name, String id, List<Integer> columns, @Nullable Read read, boolean timed) {
+            Watermark watermark = timed ? roster.input(id).map(Input::watermark).orElse(null) : null;
+            String stageId = name + columns + (watermark == null ? "" : "@");
             feeds.put(id, new Dataflow.Feed(stageId, columns));
             if (read != null && !read.splits().isEmpty()) {
-                dataflow.addSource(stageId, id, read.source().readers(columns));
+                SplitReader.Factory readers = read.source().readers(columns);
+                if (watermark == null) {
+                    dataflow.addSource(stageId, id, readers);
+                } else {
+                    dataflow.addSourceStage(
+                            stageId,
+                            id,
+                            new EventTimes(
+                                    readers,
+                                    watermark,
+                                    columns.indexOf(watermark.column()),
+                                    read.source().hasOrderedLanes()));
+                }
                 splits.put(stageId, read.splits());
                 if (read.external()) {
                     readerStages.put(name, stageId);
@@ -225,6 +304,16 @@ final class Stepper {
                 return StageWork.fresh(stage, requireNonNull(splits.get(stage.id())), false, executor.partitions());
             }
             Job job = roster.job(stage.owner()).orElseThrow();
+            for (int operator : job.definition().plan().schedule().operators().keySet()) {
+                if (stage.id().equals(Dataflow.stageOf(job.id(), operator))) {
+                    return job.states()
+                            .work(
+                                    stage,
+                                    checkpoint,
+                                    job.time().mustRun(operator, executor.partitions()),
+                                    job.time().marks(operator));
+                }
+            }
             StepWork work = writerWork.get(stage.id());
             boolean flushes = checkpoint
                     && stage.id().equals(writerOf(job))

@@ -49,7 +49,7 @@ final class Term implements AutoCloseable {
         roster = new Roster(deployment, tickets, executor.partitions(), record);
         roster.follow(control.latest().definitions());
         stepper = new Stepper(deployment, executor, roster, errors, files);
-        common = new CommonFlow(roster, stepper, deployment.host().stepRows());
+        common = new CommonFlow(roster, stepper, deployment.host().stepRows(), deployment::nowMillis);
         catchUp = new CatchUp(roster, stepper, deployment.host().stepRows());
         checkpoints = new Checkpoints(deployment, leaseholder, roster, errors, files, tickets);
         housekeeping = new Housekeeping(deployment);
@@ -66,6 +66,11 @@ final class Term implements AutoCloseable {
 
     Stepper stepper() {
         return stepper;
+    }
+
+    /** Whether a step would now close, free or expire something. */
+    boolean timersDue() {
+        return !checkpoints.pausesInputs() && common.isDue();
     }
 
     Checkpoints checkpoints() {
@@ -100,10 +105,10 @@ final class Term implements AutoCloseable {
         }
         waits.forEach(wait -> wait.begin(this));
         roster.inputs().forEach(input -> input.pollIfDue(mailbox));
-        boolean busy = common.ready(deployment.nowMillis()) && step(waits);
+        boolean busy = common.ready() && step(waits);
         overview = survey();
         for (Wait wait : waits) {
-            busy |= wait.advance(this);
+            busy |= wait.advance(this) || (wait.awaitsTimers() && common.ready());
         }
         roster.jobs().forEach(this::tend);
         housekeeping.startIfDue(roster, mailbox);
@@ -118,7 +123,7 @@ final class Term implements AutoCloseable {
                         || waits.stream().anyMatch(wait -> wait.wantsCheckpoint(this))
                         || roster.commonJobs().stream()
                                 .anyMatch(job -> job.output().awaitsCheckpoint()));
-        boolean stepped = common.step(checkpoint, read);
+        boolean stepped = common.step(checkpoint, read, waits.stream().anyMatch(Wait::awaitsTimers));
         if (checkpoint) {
             long commonEpoch = stepper.epoch();
             catchUp.checkpoint(commonEpoch);

@@ -30,6 +30,9 @@ final class Wait {
     /** The first epoch that holds all that the statement waits for; negative until the inputs have been read. */
     private long epoch = -1;
 
+    private long readEpoch = -1;
+    private boolean awaitsTimers;
+
     Wait(Goal goal) {
         this.goal = goal;
     }
@@ -86,6 +89,10 @@ final class Wait {
         term.checkpoints().trouble().retryNow();
     }
 
+    boolean awaitsTimers() {
+        return awaitsTimers;
+    }
+
     boolean wantsCheckpoint(Term term) {
         return epoch > term.checkpoints().recordedEpoch();
     }
@@ -111,6 +118,13 @@ final class Wait {
             if (!caughtUp()) {
                 return false;
             }
+            // The watermarks that the last rows have raised take effect in one more step.
+            readEpoch = readEpoch < 0 ? term.stepper().epoch() : readEpoch;
+            awaitsTimers = readEpoch == term.stepper().epoch() && term.timersDue();
+            if (awaitsTimers) {
+                return false;
+            }
+            readEpoch = -1;
             if (goal.aim() == Goal.Aim.READ) {
                 return done.complete(rows(term));
             }

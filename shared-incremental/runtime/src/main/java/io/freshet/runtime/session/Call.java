@@ -90,7 +90,7 @@ public final class Call implements Maintenance.Watcher {
     }
 
     Relations relations(boolean maintained) {
-        return new DefinedRelations(names(), maintained);
+        return new DefinedRelations(names(), maintained, this::notice);
     }
 
     Access access() {

@@ -53,6 +53,9 @@ final class Changes {
         }
         return edit("INSERT", table, before -> {
             List<Delta> rows = queries.run(selection, Map.of(table.id(), before));
+            if (table.appendOnly() && table.key() != null) {
+                refuseDuplicateKeys(table, table.key(), before, rows);
+            }
             return new Edit(rows, Queries.count(rows));
         });
     }
@@ -142,9 +145,14 @@ final class Changes {
                         ErrorCode.CONFLICT, foreign.title() + " is written by deployment \"" + writer + "\"");
             }
             return new Definition.TableDefinition(
-                    foreign.header(), foreign.columns(), null, foreign.place(), false, null, null);
+                    foreign.header(), foreign.columns(), null, foreign.place(), false, null, null, null, false);
         }
-        return (Definition.TableDefinition) found;
+        Definition.TableDefinition table = (Definition.TableDefinition) found;
+        if (table.appendOnly() && action != Access.Action.INSERT) {
+            throw new FreshetException(
+                    ErrorCode.INVALID_STATEMENT, table.title() + " is APPEND ONLY, so it takes no " + action);
+        }
+        return table;
     }
 
     private Result edit(String verb, Definition.TableDefinition definition, Function<FixedInput, Edit> editor) {
@@ -164,13 +172,16 @@ final class Changes {
             TableImage basis = TableImage.of(table);
             Edit edit = editor.apply(FixedInput.of(table, definition.columns(), basis, List.of()));
             call.checkCancelled();
+            boolean applied;
             try {
-                if (edit.rows() == 0
-                        || TableEditor.apply(table, definition.columns(), definition.key(), basis, edit.changes())) {
-                    return call.done(verb + " " + edit.rows());
-                }
+                applied = edit.rows() == 0
+                        || TableEditor.apply(table, definition.columns(), definition.key(), basis, edit.changes());
             } finally {
                 call.maintenance().tableChanged(definition.place());
+            }
+            if (applied) {
+                call.maintenance().keepOrder(definition.id());
+                return call.done(verb + " " + edit.rows());
             }
             Backoff.pause(attempt);
         }

@@ -6,6 +6,7 @@ import io.freshet.engine.FreshetException;
 import io.freshet.engine.Options;
 import io.freshet.engine.plan.Plan;
 import io.freshet.engine.plan.PlanNode;
+import io.freshet.engine.plan.Watermark;
 import io.freshet.engine.source.Source;
 import io.freshet.engine.source.SourceSpec;
 import io.freshet.iceberg.catalog.CatalogSpec;
@@ -32,6 +33,7 @@ final class Creation {
     static final String COMMIT_INTERVAL = "commit_checkpoint_interval";
 
     static final String BACKFILL = "backfill";
+    private static final String APPEND_ONLY = "append_only";
 
     private final Call call;
     private final Registry registry;
@@ -52,6 +54,9 @@ final class Creation {
 
     /** Where a new view or sink begins in each of its sources. It also checks that the plan reads no system table. */
     static Map<String, String> starts(Call call, Plan plan, boolean skipExpired) {
+        plan.requiredHost()
+                .ifPresent(host -> call.notice("the query calls a function that " + host + " evaluates, so only " + host
+                        + " can maintain it"));
         Map<String, String> starts = new HashMap<>();
         for (PlanNode.Scan scan : plan.scans()) {
             if (SystemTable.byId(scan.relationId()).isPresent()) {
@@ -88,6 +93,8 @@ final class Creation {
             options.putAll(format.options());
         }
         Definition.Header header = registry.header(ObjectKind.SOURCE, statement.name(), options, null);
+        Watermark watermark = WatermarkOptions.read(optionsOf(ObjectKind.SOURCE, statement), statement.columns());
+        options.keySet().removeAll(WatermarkOptions.NAMES);
         SourceSpec spec = new SourceSpec(
                 header.name(),
                 statement.columns(),
@@ -105,7 +112,8 @@ final class Creation {
             registry.add(new Definition.SourceDefinition(
                     header,
                     new SourceSpec(spec.name(), spec.schema(), options, spec.format(), spec.encoding()),
-                    start));
+                    start,
+                    watermark));
         }
         return call.done("CREATE SOURCE");
     }
@@ -118,8 +126,14 @@ final class Creation {
                     ErrorCode.NOT_SUPPORTED,
                     "a table with a connector is not supported; use CREATE SOURCE, and a materialized view to store its rows");
         }
-        options.allowOnly(
-                Set.of(COMMIT_INTERVAL, TableLayout.FORMAT_VERSION, TableLayout.PARTITIONING, TableLayout.SORTED_BY));
+        options.allowOnly(Sets.union(
+                WatermarkOptions.NAMES,
+                Set.of(
+                        COMMIT_INTERVAL,
+                        APPEND_ONLY,
+                        TableLayout.FORMAT_VERSION,
+                        TableLayout.PARTITIONING,
+                        TableLayout.SORTED_BY)));
         Optional<Definition.ConnectionDefinition> connection = call.settings()
                 .engineConnection()
                 .filter(name -> statement.icebergEngine())
@@ -135,7 +149,9 @@ final class Creation {
                         header.name()),
                 statement.icebergEngine(),
                 connection.map(Definition::id).orElse(null),
-                commitSeconds(options));
+                commitSeconds(options),
+                WatermarkOptions.read(options, statement.columns()),
+                options.flag(APPEND_ONLY).orElse(false));
         registry.addWithTable(table, table.columns(), key, TableLayout.parse(options, table.columns()));
         return call.done("CREATE TABLE");
     }

@@ -1,5 +1,6 @@
 package io.freshet.runtime.session;
 
+import io.freshet.engine.plan.Watermark;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.sql.RelationInfo;
 import io.freshet.sql.Relations;
@@ -7,13 +8,14 @@ import io.freshet.sql.statement.Name;
 import io.freshet.sql.statement.ObjectKind;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
  * The relations that a query may read. A query that runs once is not told a table's key, so that it can show and repair the
  * duplicates that another writer left.
  */
-record DefinedRelations(Names names, boolean maintained) implements Relations {
+record DefinedRelations(Names names, boolean maintained, Consumer<String> notices) implements Relations {
     @Override
     public Optional<RelationInfo> find(String schema, String name) {
         if (schema.equals(SystemTable.SCHEMA)) {
@@ -41,13 +43,26 @@ record DefinedRelations(Names names, boolean maintained) implements Relations {
                 .toList();
     }
 
+    @Override
+    public void notice(String message) {
+        notices.accept(message);
+    }
+
     private RelationInfo describe(Definition.Relation relation) {
         boolean table = relation.kind() == ObjectKind.TABLE;
         List<Integer> key = table && !maintained ? null : relation.key();
-        boolean appendOnly =
-                relation instanceof Definition.ViewDefinition view ? view.plan().appendOnly() : !table;
+        List<Integer> timeColumns = relation instanceof Definition.ViewDefinition view
+                ? view.plan().schedule().columns().keySet().stream().sorted().toList()
+                : Stream.ofNullable(relation.watermark()).map(Watermark::column).toList();
         Definition.Header header = relation.header();
         return new RelationInfo(
-                header.id(), header.schema(), header.name(), relation.columns(), key, appendOnly, table && key != null);
+                header.id(),
+                header.schema(),
+                header.name(),
+                relation.columns(),
+                key,
+                relation.appendOnly(),
+                table && key != null,
+                timeColumns);
     }
 }

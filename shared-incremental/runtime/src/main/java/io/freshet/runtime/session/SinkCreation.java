@@ -213,6 +213,11 @@ final class SinkCreation {
                     sink.title() + " already streams into " + table.title() + "; drop it to change the query");
         });
         Plan query = call.planner(true).stream(statement, call.relations(true).byId(table.id()));
+        if (table.appendOnly()
+                && (!query.appendOnly() || (table.key() != null && !SinkPlans.isUnique(query, table.key())))) {
+            throw new FreshetException(
+                    ErrorCode.INVALID_STATEMENT, table.title() + " is APPEND ONLY, but the query's rows can change");
+        }
         Plan plan = table.key() == null ? query.withKey(null) : upsert(query, table.key());
 
         call.maintenance().requireMaintainer();

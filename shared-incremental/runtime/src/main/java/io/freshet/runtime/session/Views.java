@@ -118,6 +118,13 @@ public final class Views {
             if (old.key() != null && (view.key() == null || !old.key().containsAll(view.key()))) {
                 refuseDependents(definitions, old, "its rows would no longer be unique by the same columns");
             }
+            if (!view.plan()
+                    .schedule()
+                    .columns()
+                    .keySet()
+                    .containsAll(old.plan().schedule().columns().keySet())) {
+                refuseDependents(definitions, old, "it would lose a watermark");
+            }
             return definitions.replacing(view, call.names().foreignInputs(view));
         });
         try {

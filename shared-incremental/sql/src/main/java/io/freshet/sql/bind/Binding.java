@@ -4,6 +4,7 @@ import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.Spelling;
 import io.freshet.engine.plan.Expression;
+import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Type;
 import io.freshet.sql.QueryContext;
@@ -68,6 +69,14 @@ final class Binding {
 
     void countRandomCall() {
         randomCalls++;
+    }
+
+    RelationInfo relation(PlanNode.Scan scan) {
+        return relations.byId(scan.relationId());
+    }
+
+    void notice(String message) {
+        relations.notice(message);
     }
 
     /** The relation of this name. The other names that are in reach serve only for the hint. */

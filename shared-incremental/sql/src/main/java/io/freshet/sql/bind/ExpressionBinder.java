@@ -10,6 +10,7 @@ import io.freshet.sql.syntax.Limit;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
@@ -97,6 +98,11 @@ final class ExpressionBinder {
     /** Binds a value of INSERT or UPDATE. No column declares a default, so DEFAULT is NULL. */
     Term assigned(SqlNode node) {
         return node.getKind() == SqlKind.DEFAULT ? Term.NULL : bind(node);
+    }
+
+    /** Whether the clause chooses rows, so that it may compare them with the clock. */
+    boolean filters() {
+        return Set.of("WHERE", "HAVING", "ON").contains(clause);
     }
 
     /** Where an aggregate call of this clause goes. */

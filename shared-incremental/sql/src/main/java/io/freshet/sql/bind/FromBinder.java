@@ -1,5 +1,6 @@
 package io.freshet.sql.bind;
 
+import com.google.common.collect.Iterables;
 import io.freshet.sql.RelationInfo;
 import io.freshet.sql.syntax.Limit;
 import java.util.ArrayDeque;
@@ -68,7 +69,9 @@ final class FromBinder {
         Scope result = item(first);
         while (!chain.isEmpty() && chain.element().getJoinType() != JoinType.COMMA) {
             SqlJoin join = chain.pop();
-            result = joins.bind(join, result, item(join.getRight()));
+            result = TemporalJoins.binds(join)
+                    ? new TemporalJoins(binding, join, result, item(TemporalJoins.plainRight(join))).bind()
+                    : joins.bind(join, result, item(join.getRight()));
         }
         return result;
     }
@@ -86,6 +89,11 @@ final class FromBinder {
                 rows = new Rows(Steps.scan(relation), relation.columns());
                 range = new Scope.Range(relation.schema(), relation.name());
             }
+        } else if (TimeWindows.binds(source)) {
+            TimeWindows windows = new TimeWindows(binding, source);
+            Scope relation = source(windows.relation(), null, List.of());
+            rows = windows.bind(relation);
+            range = Iterables.getFirst(relation.ranges(), null);
         } else if (source.isA(SqlKind.QUERY)) {
             rows = queries.subquery(source);
         } else {

@@ -82,7 +82,7 @@ final class FunctionBinder {
     private Term scalar(String name, List<Term> arguments, SqlNode place) {
         Term result = Errors.locating(place, () -> dialect.function(name, arguments));
         if (result.expression() instanceof Expression.Call call && !Functions.isDeterministic(call.function())) {
-            if (binding.maintained()) {
+            if (binding.maintained() && (call.function().equals("random") || !expressions.filters())) {
                 throw Errors.at(
                         place,
                         ErrorCode.NOT_SUPPORTED,

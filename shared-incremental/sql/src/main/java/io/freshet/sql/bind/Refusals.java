@@ -29,7 +29,7 @@ final class Refusals {
         return switch (call.getKind()) {
             case OVER -> "window function " + functionName(call.operand(0)) + "() OVER";
             case COLLECTION_TABLE -> "table function " + Ascii.toUpperCase(functionName(call.operand(0)));
-            case SNAPSHOT -> "FOR SYSTEM_TIME AS OF";
+            case SNAPSHOT -> "FOR SYSTEM_TIME AS OF outside the right side of a join";
             case SOME, ALL -> "a comparison with ANY, SOME or ALL";
             case ARRAY_QUERY_CONSTRUCTOR -> "ARRAY with a subquery";
             case ARGUMENT_ASSIGNMENT -> "a named argument";

@@ -1,20 +1,25 @@
 package io.freshet.sql.bind;
 
+import io.freshet.engine.expression.Evaluator;
+import io.freshet.engine.plan.Expression;
 import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.plan.SortKey;
 import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
+import io.freshet.sql.Dialect;
 import io.freshet.sql.QueryContext;
 import io.freshet.sql.RelationInfo;
 import io.freshet.sql.Relations;
 import io.freshet.sql.statement.Query;
 import io.freshet.sql.statement.Statement;
 import io.freshet.sql.syntax.Errors;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.sql.SqlDelete;
+import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlUpdate;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +60,17 @@ public final class StatementBinder {
             }
         }
         return finish(rows);
+    }
+
+    /** The text of an expression that needs no relation and is the same at any time. */
+    public static String constant(SqlNode syntax) {
+        Binding binding = new Binding(Relations.NONE, QueryContext.of(Dialect.POSTGRES, "", ZoneOffset.UTC), true);
+        Expression value = new ExpressionBinder(binding, Scope.empty(binding.dialect()), "a constant")
+                .bind(syntax)
+                .expression();
+        return Evaluator.fold(value, ZoneOffset.UTC)
+                .map(Expression.Literal::text)
+                .orElseThrow(() -> Errors.invalid(syntax, "this must be a constant"));
     }
 
     public Logical insert(Statement.Insert insert, RelationInfo table) {

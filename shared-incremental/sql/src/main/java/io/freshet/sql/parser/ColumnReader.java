@@ -17,12 +17,13 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 
 /** Reads the columns and constraints of one table or source. */
 final class ColumnReader {
-    record Columns(Schema schema, List<Integer> primaryKey) {}
+    record Columns(Schema schema, List<Integer> primaryKey, Map<String, String> watermark) {}
 
     private final Input input;
     private final Map<String, Field> fields = new LinkedHashMap<>();
     private final Map<String, SqlParserPos> notNull = new LinkedHashMap<>();
     private List<SqlNode> key = List.of();
+    private Map<String, String> watermark = Map.of();
 
     ColumnReader(Input input) {
         this.input = input;
@@ -56,11 +57,17 @@ final class ColumnReader {
             throw Errors.unsupported(
                     notNull.values().iterator().next(), "NOT NULL on a column outside the primary key");
         }
-        return new Columns(schema, List.copyOf(primaryKey));
+        return new Columns(schema, List.copyOf(primaryKey), watermark);
     }
 
     private void element() {
-        input.refuse("WATERMARK", "watermark", "for");
+        if (!watermark.isEmpty()) {
+            input.refuse("a second WATERMARK", "watermark", "for");
+        }
+        if (input.accept("watermark", "for")) {
+            watermark = WatermarkReader.read(input);
+            return;
+        }
         skipConstraintName();
         SqlParserPos start = input.peek().position();
         if (input.accept("primary", "key")) {

@@ -10,6 +10,7 @@ import io.freshet.sql.statement.Query;
 import io.freshet.sql.statement.RowFormat;
 import io.freshet.sql.statement.Statement;
 import io.freshet.sql.syntax.Errors;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -81,13 +82,17 @@ final class CreateReader {
     private Statement.Create source(Name name, boolean ifNotExists) {
         ColumnReader.Columns columns = columns();
         return new Statement.CreateSource(
-                name, ifNotExists, columns.schema(), columns.primaryKey(), options.withClause(), options.rowFormat());
+                name, ifNotExists, columns.schema(), columns.primaryKey(), withClause(columns), options.rowFormat());
     }
 
     private Statement.Create table(Name name, boolean ifNotExists) {
         ColumnReader.Columns columns = columns();
+        boolean appendOnly = input.accept("append", "only");
         boolean engineFirst = icebergEngine();
-        Map<String, String> with = options.withClause();
+        Map<String, String> with = withClause(columns);
+        if (appendOnly) {
+            with.put("append_only", "true");
+        }
         RowFormat format = options.rowFormat();
         boolean icebergEngine = engineFirst || icebergEngine();
         input.refuse("CREATE TABLE AS", "as");
@@ -98,10 +103,16 @@ final class CreateReader {
 
     private ColumnReader.Columns columns() {
         ColumnReader.Columns columns = new ColumnReader(input).columns();
-        input.refuse("APPEND ONLY", "append", "only");
+
         input.refuse("ON CONFLICT", "on", "conflict");
         input.refuse("INCLUDE", "include");
         return columns;
+    }
+
+    private Map<String, String> withClause(ColumnReader.Columns columns) {
+        Map<String, String> with = new LinkedHashMap<>(options.withClause());
+        with.putAll(columns.watermark());
+        return with;
     }
 
     private boolean icebergEngine() {
@@ -124,7 +135,8 @@ final class CreateReader {
         List<String> columns = columnNames();
         Map<String, String> with = options.withClause();
         input.expect("as");
-        return new Statement.CreateView(name, orReplace, ifNotExists, with, new Query(input.query(), columns));
+        return new Statement.CreateView(
+                name, orReplace, ifNotExists, with, new Query(input.query(), columns, emitsOnClose()));
     }
 
     private Statement.Create sink(Name name, boolean ifNotExists) {
@@ -138,8 +150,12 @@ final class CreateReader {
         } else {
             throw input.expected("FROM or AS");
         }
-        return new Statement.CreateSink(
-                name, ifNotExists, options.withClause(), options.rowFormat(), new Query(query, columns));
+        Query emitting = new Query(query, columns, emitsOnClose());
+        return new Statement.CreateSink(name, ifNotExists, options.withClause(), options.rowFormat(), emitting);
+    }
+
+    private boolean emitsOnClose() {
+        return input.accept("emit", "on", "window", "close");
     }
 
     private List<String> columnNames() {

@@ -189,9 +189,7 @@ final class Input {
     }
 
     SqlNode query() {
-        SqlNode query = read(at(GrammarConstants.VALUES) ? grammar::BulkValues : grammar::WholeQuery);
-        refuse("EMIT ON WINDOW CLOSE", "emit", "on");
-        return query;
+        return read(at(GrammarConstants.VALUES) ? grammar::BulkValues : grammar::WholeQuery);
     }
 
     SqlNode expression() {

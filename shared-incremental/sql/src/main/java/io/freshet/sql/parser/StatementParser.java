@@ -76,6 +76,7 @@ public final class StatementParser {
         checkText(statement);
         Input input = new Input(statement, dialect, new CatalogNames(catalogNames));
         Statement parsed = new StatementParser(input).statement();
+        input.refuse("EMIT ON WINDOW CLOSE outside a view or sink", "emit", "on");
         input.expectEnd();
         return parsed;
     }

@@ -6,11 +6,11 @@ import io.freshet.sql.parser.generated.GrammarTokenManager;
 import io.freshet.sql.parser.generated.SimpleCharStream;
 import io.freshet.sql.parser.generated.Token;
 import io.freshet.sql.syntax.DialectTokens;
-import io.freshet.sql.syntax.Errors;
 import io.freshet.sql.syntax.Limit;
 import java.io.Reader;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Queue;
@@ -23,6 +23,7 @@ final class TokenStream extends GrammarTokenManager implements DialectTokens {
         boolean isCall;
         boolean inSelectList;
         boolean inWindowClause;
+        boolean awaitsAsOfCondition;
         int operators;
         int setOperators;
 
@@ -85,6 +86,7 @@ final class TokenStream extends GrammarTokenManager implements DialectTokens {
     @Override
     public Token getNextToken() {
         if (ready.isEmpty()) {
+            orderAsOfWords();
             Lexeme token = peek(0);
             if (!token.word.isEmpty()) {
                 token.kind = Keywords.kindOf(token.word, neighbours);
@@ -167,7 +169,8 @@ final class TokenStream extends GrammarTokenManager implements DialectTokens {
                     NULL_TEST,
                     DISTINCT_TEST,
                     DOT -> check(Limit.OPERATORS, ++level.operators, token);
-            case ASOF -> throw Errors.unsupported(token.position(), "ASOF JOIN");
+            case ASOF -> level.awaitsAsOfCondition = true;
+            case ON -> startCondition(token);
             default -> {}
         }
         if (token.kind == LBRACKET) {
@@ -181,6 +184,27 @@ final class TokenStream extends GrammarTokenManager implements DialectTokens {
             level.inSelectList = false;
             ready.add(new Lexeme(FROM, clause.word, true, clause.beginLine, clause.beginColumn));
             ready.add(new Lexeme(GrammarConstants.IDENTIFIER, "", false, clause.beginLine, clause.beginColumn));
+        }
+    }
+
+    /** Calcite wants the inequality of an ASOF JOIN in a clause of its own. Ours is in ON, so that clause is just TRUE. */
+    private void startCondition(Lexeme on) {
+        if (level.awaitsAsOfCondition) {
+            level.awaitsAsOfCondition = false;
+            ready.add(on.as(GrammarConstants.MATCH_CONDITION, on.image));
+            ready.add(on.as(GrammarConstants.TRUE, "true"));
+        }
+    }
+
+    /** Calcite spells the two kinds ASOF JOIN and LEFT ASOF JOIN. */
+    private void orderAsOfWords() {
+        if (peek(0).word.equals("asof") && peek(1).word.equals("left")) {
+            if (peek(2).word.equals("outer")) {
+                ahead.remove(2);
+            }
+            Collections.swap(ahead, 0, 1);
+        } else if (peek(0).word.equals("asof") && peek(1).word.equals("inner")) {
+            ahead.remove(1);
         }
     }
 

@@ -54,7 +54,7 @@ public final class Expressions {
     }
 
     /** The conditions that AND joins, in order, leaving out TRUE. */
-    static List<Expression> conjuncts(@Nullable Expression condition) {
+    public static List<Expression> conjuncts(@Nullable Expression condition) {
         if (condition == null) {
             return List.of();
         }
@@ -64,7 +64,7 @@ public final class Expressions {
     }
 
     /** The AND of these conditions; absent if there are none. */
-    static @Nullable Expression and(List<Expression> conjuncts) {
+    public static @Nullable Expression and(List<Expression> conjuncts) {
         if (conjuncts.isEmpty()) {
             return null;
         }
@@ -79,18 +79,18 @@ public final class Expressions {
         arguments(expression).forEach(argument -> forEachColumn(argument, action));
     }
 
-    static BitSet columns(Expression expression) {
+    public static BitSet columns(Expression expression) {
         BitSet columns = new BitSet();
         forEachColumn(expression, columns::set);
         return columns;
     }
 
     /** Whether it reads no column outside a range. */
-    static boolean readsOnly(Expression expression, int from, int to) {
+    public static boolean readsOnly(Expression expression, int from, int to) {
         return columns(expression).stream().allMatch(column -> column >= from && column < to);
     }
 
-    static Expression renumber(Expression expression, IntUnaryOperator position) {
+    public static Expression renumber(Expression expression, IntUnaryOperator position) {
         return replaceColumns(expression, column -> new ColumnRef(position.applyAsInt(column.index()), column.type()));
     }
 

@@ -3,6 +3,7 @@ package io.freshet.sql.rewrite;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.plan.Plan;
 import io.freshet.engine.plan.PlanNode;
+import io.freshet.engine.plan.Schedule;
 import io.freshet.engine.type.Schema;
 import io.freshet.sql.Relations;
 import java.time.ZoneId;
@@ -10,6 +11,13 @@ import java.util.List;
 
 /** Turns the literal translation of a query into the plan that is stored and run. */
 public final class Optimizer {
+    /** When a query gives its rows. */
+    public enum Emission {
+        ONCE,
+        ON_CHANGE,
+        ON_WINDOW_CLOSE
+    }
+
     private Optimizer() {}
 
     /**
@@ -19,6 +27,11 @@ public final class Optimizer {
      * @throws FreshetException if a join has too many inputs
      */
     public static Plan optimize(PlanNode logical, Schema schema, Relations relations, String timeZone) {
+        return optimize(logical, schema, relations, timeZone, Emission.ONCE);
+    }
+
+    public static Plan optimize(
+            PlanNode logical, Schema schema, Relations relations, String timeZone, Emission emission) {
         ZoneId zone = ZoneId.of(timeZone);
         JoinLimit.check(logical);
         PlanNode node = KeyCheckInsertion.apply(logical, relations);
@@ -28,14 +41,24 @@ public final class Optimizer {
         node = FilterPushdown.apply(node);
         node = ProjectMerging.apply(node);
         node = ConstantFolding.apply(node, zone);
+        node = emission == Emission.ONCE ? node : ClockFilters.apply(node);
         node = JoinKeyExtraction.apply(node);
+        node = IntervalJoins.apply(node, zone);
         node = JoinMerging.apply(node);
+        node = emission == Emission.ON_WINDOW_CLOSE ? WindowClosing.apply(node, relations, zone) : node;
         node = ColumnPruning.apply(node);
         node = ProjectMerging.apply(node);
         node = JoinOutputSelection.apply(node);
+
         node = Labelling.apply(node, relations);
         List<Integer> key =
                 new UniqueKeys(scan -> relations.byId(scan.relationId()).key()).smallest(node);
-        return new Plan(node, schema, AppendOnly.holds(node, relations), key, timeZone);
+        return new Plan(
+                node,
+                schema,
+                AppendOnly.holds(node, relations),
+                key,
+                timeZone,
+                emission == Emission.ONCE ? Schedule.NONE : Watermarks.schedule(node, relations, zone));
     }
 }

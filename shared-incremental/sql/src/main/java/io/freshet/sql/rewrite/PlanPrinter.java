@@ -15,6 +15,7 @@ import io.freshet.engine.plan.PlanNode.Project;
 import io.freshet.engine.plan.PlanNode.Scan;
 import io.freshet.engine.plan.PlanNode.Stateful;
 import io.freshet.engine.plan.PlanNode.Values;
+import io.freshet.engine.plan.Schedule;
 import io.freshet.engine.type.Field;
 import io.freshet.sql.RelationInfo;
 import io.freshet.sql.Relations;
@@ -36,7 +37,10 @@ public final class PlanPrinter {
     private final Relations relations;
     private final Map<String, Integer> scansByName = new HashMap<>();
 
-    private PlanPrinter(Relations relations) {
+    private final Schedule schedule;
+
+    private PlanPrinter(Relations relations, Schedule schedule) {
+        this.schedule = schedule;
         this.relations = relations;
     }
 
@@ -47,7 +51,7 @@ public final class PlanPrinter {
                 key == null ? "no unique key" : key.isEmpty() ? "at most one row" : "unique key " + list(names, key);
         List<String> lines = new ArrayList<>();
         lines.add("Result " + list(names) + ": " + changes(plan.appendOnly()) + ", " + keyText);
-        lines.addAll(new PlanPrinter(relations).print(plan.root()).lines);
+        lines.addAll(new PlanPrinter(relations, plan.schedule()).print(plan.root()).lines);
         return List.copyOf(lines);
     }
 
@@ -65,7 +69,7 @@ public final class PlanPrinter {
         if (node instanceof Stateful stateful) {
             lines.add("     stage " + stateful.id() + ", " + partitioning(stateful, inputs) + ", "
                     + changes(AppendOnly.holds(node, relations)));
-            lines.add("     state: " + StateText.of(stateful));
+            lines.add("     state: " + StateText.of(stateful, schedule));
         }
         if (node instanceof Join join && join.condition() != null) {
             lines.add("     condition: " + new ExpressionText(below).of(join.condition()));

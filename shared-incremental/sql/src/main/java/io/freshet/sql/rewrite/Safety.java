@@ -6,6 +6,7 @@ import io.freshet.engine.plan.Expression.Call;
 import io.freshet.engine.plan.Expression.Literal;
 import io.freshet.engine.type.Kind;
 import io.freshet.engine.type.Type;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Set;
 
@@ -58,7 +59,14 @@ final class Safety {
 
     static boolean isSafe(Expression expression) {
         return !(expression instanceof Call call)
-                || (neverFails(call) && call.arguments().stream().allMatch(Safety::isSafe));
+                || ((neverFails(call) || shiftsTimestamp(call))
+                        && call.arguments().stream().allMatch(Safety::isSafe));
+    }
+
+    /** This fails only at the ends of a range of 300,000 years, and a join must take it early to be bounded by it. */
+    private static boolean shiftsTimestamp(Call call) {
+        return (call.type().kind() == Kind.TIMESTAMP || call.type().kind() == Kind.TIMESTAMPTZ)
+                && Offset.of(call, ZoneOffset.UTC).isPresent();
     }
 
     static boolean isDeterministic(Expression expression) {

@@ -36,10 +36,10 @@ public final class SinkPlans {
         }
         List<Integer> columns = List.copyOf(key);
         if (isUnique(plan, columns)) {
-            return new Plan(plan.root(), plan.schema(), plan.appendOnly(), columns, plan.timeZone());
+            return plan.withKey(columns);
         }
         PlanNode latest = new PlanNode.LatestByKey(lastId(plan.root()) + 1, plan.root(), columns, plan.appendOnly());
-        return new Plan(latest, plan.schema(), false, columns, plan.timeZone());
+        return new Plan(latest, plan.schema(), false, columns, plan.timeZone(), plan.schedule());
     }
 
     /** Whether it is known that no two rows of the result agree on these columns. */
@@ -71,7 +71,7 @@ public final class SinkPlans {
             fields.add(mark);
         }
         PlanNode history = new PlanNode.History(lastId(plan.root()) + 1, plan.root(), plan.key(), marked);
-        return new Plan(history, new Schema(fields), true, null, plan.timeZone());
+        return new Plan(history, new Schema(fields), true, null, plan.timeZone(), plan.schedule());
     }
 
     private static int lastId(PlanNode node) {

@@ -7,12 +7,19 @@ import io.freshet.engine.plan.PlanNode.KeyCheck;
 import io.freshet.engine.plan.PlanNode.LatestByKey;
 import io.freshet.engine.plan.PlanNode.Operation;
 import io.freshet.engine.plan.PlanNode.Stateful;
+import io.freshet.engine.plan.Schedule;
 
 /** Says what a stateful operator keeps, and whether that can grow without bound. */
 final class StateText {
     private StateText() {}
 
-    static String of(Stateful node) {
+    static String of(Stateful node, Schedule schedule) {
+        return schedule.operators().containsKey(node.id())
+                ? of(node).replaceFirst("^unbounded", "bounded by the watermark")
+                : of(node);
+    }
+
+    private static String of(Stateful node) {
         if (node instanceof Join) {
             return "unbounded, the rows of every input";
         }

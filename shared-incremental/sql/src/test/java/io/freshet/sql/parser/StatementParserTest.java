@@ -168,13 +168,11 @@ class StatementParserTest {
             CREATE TABLE t (a DECIMAL(39,2))                  | 19: DECIMAL(39,2) is not a type
             CREATE TABLE t (ab INT, PRIMARY KEY (ba))         | 38: column "ba" of the primary key does not exist; did you mean "ab"?
             CREATE TABLE t (a INT NOT NULL)                   | 23: NOT NULL on a column outside the primary key is not supported
-            CREATE TABLE t (a INT) APPEND ONLY                | 24: APPEND ONLY is not supported
-            CREATE SOURCE s (a DATE, WATERMARK FOR a AS a)    | 26: WATERMARK is not supported
+            CREATE SOURCE s (a DATE, WATERMARK FOR a AS b)    | 45: a watermark must be its column
             CREATE VIEW v AS SELECT 1                         | 8: CREATE VIEW is not supported
             ALTER SINK k PAUSE                                | 1: ALTER is not supported
             SELECT DISTINCT ON (a) a FROM t                   | 8: DISTINCT ON is not supported
-            SELECT * FROM a ASOF JOIN b ON x = y              | 17: ASOF JOIN is not supported
-            SELECT * FROM t EMIT ON WINDOW CLOSE              | 17: EMIT ON WINDOW CLOSE is not supported
+            SELECT * FROM t EMIT ON WINDOW CLOSE              | 17: EMIT ON WINDOW CLOSE outside a view or sink is not supported
             INSERT INTO t VALUES (1) RETURNING a              | 26: RETURNING is not supported
             """)
     void saysWhereAndWhatAMistakeIs(String sql, String message) {

@@ -12,6 +12,7 @@ import io.freshet.engine.plan.PlanNode.Filter;
 import io.freshet.engine.plan.PlanNode.Join;
 import io.freshet.engine.plan.PlanNode.Project;
 import io.freshet.engine.plan.PlanNode.Scan;
+import io.freshet.engine.time.IntervalJoin;
 import io.freshet.engine.type.Type;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -34,6 +35,9 @@ record PlainEvaluation(Map<String, List<List<Long>>> tables) {
         if (node instanceof Join join) {
             return join(join).stream().map(row -> pick(row, join.outputs())).toList();
         }
+        if (node instanceof PlanNode.Operation operation && operation.spec() instanceof IntervalJoin band) {
+            return banded(operation, band);
+        }
         List<List<Long>> input =
                 node.inputs().stream().flatMap(child -> rows(child).stream()).toList();
         if (node instanceof Filter filter) {
@@ -47,6 +51,37 @@ record PlainEvaluation(Map<String, List<List<Long>>> tables) {
                     .toList();
         }
         return node instanceof Aggregate aggregate ? counts(aggregate, input) : input;
+    }
+
+    /** As a plain join, whose condition also holds the band, so that a band that is too narrow loses rows. */
+    private List<List<Long>> banded(PlanNode.Operation node, IntervalJoin band) {
+        PlanNode.Operand left = node.operand(0);
+        PlanNode.Operand right = node.operand(1);
+        List<Integer> arguments = Stream.concat(
+                        left.arguments().stream(),
+                        right.arguments().stream()
+                                .map(column -> column + left.input().types().size()))
+                .toList();
+        List<Expression> columns = Nodes.columns(node);
+        Expression distance = new Expression.Call(
+                "-",
+                List.of(columns.get(arguments.get(left.arguments().size())), columns.get(arguments.get(0))),
+                Type.BIGINT);
+        List<Expression> conjuncts = new ArrayList<>();
+        Stream.ofNullable(band.least())
+                .forEach(least -> conjuncts.add(new Expression.Call(
+                        "<", List.of(new Expression.Literal("" + (least - 1), Type.BIGINT), distance), Type.BOOLEAN)));
+        Stream.ofNullable(band.most())
+                .forEach(most -> conjuncts.add(new Expression.Call(
+                        "<", List.of(distance, new Expression.Literal("" + (most + 1), Type.BIGINT)), Type.BOOLEAN)));
+        conjuncts.add(Expressions.renumber(band.condition(), arguments::get));
+        return join(new Join(
+                0,
+                List.of(
+                        new PlanNode.JoinSide(left.input(), left.key(), band.keepsRight(), false),
+                        new PlanNode.JoinSide(right.input(), right.key(), band.keepsLeft(), false)),
+                Expressions.and(conjuncts),
+                List.of()));
     }
 
     private static List<List<Long>> counts(Aggregate aggregate, List<List<Long>> input) {
@@ -188,6 +223,7 @@ record PlainEvaluation(Map<String, List<List<Long>>> tables) {
             case "=" -> truth(left == right);
             case "<" -> truth(left < right);
             case "+" -> left + right;
+            case "-" -> left - right;
             case "/" -> left / right;
             default -> throw new IllegalArgumentException(function);
         };
