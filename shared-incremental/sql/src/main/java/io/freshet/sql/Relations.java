@@ -30,6 +30,16 @@ public interface Relations {
 
     List<RelationInfo> all();
 
+    /** The plain view of this name. It is asked for before {@link #find}, and again for each view that a view reads. */
+    default Optional<StoredQuery> plainView(String schema, String name) {
+        return Optional.empty();
+    }
+
+    /** The SQL functions of this name, which differ in their parameters. */
+    default List<StoredFunction> functions(String schema, String name) {
+        return List.of();
+    }
+
     /** Takes what the user should know of how a query was understood. */
     default void notice(String message) {}
 }

@@ -16,6 +16,7 @@ import io.freshet.engine.plan.PlanNode.Project;
 import io.freshet.engine.plan.PlanNode.Scan;
 import io.freshet.engine.plan.PlanNode.Union;
 import io.freshet.engine.plan.PlanNode.Values;
+import io.freshet.engine.plan.SortKey;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -123,6 +124,7 @@ final class ColumnPruning {
         aggregate.key().forEach(read::set);
         for (AggregateCall call : kept) {
             call.arguments().forEach(read::set);
+            call.order().forEach(key -> read.set(key.column()));
             if (call.filter() != null) {
                 read.set(call.filter());
             }
@@ -133,7 +135,10 @@ final class ColumnPruning {
                         places(call.arguments(), read),
                         call.distinct(),
                         call.filter() == null ? null : Integer.valueOf(place(call.filter(), read)),
-                        call.type()))
+                        call.type(),
+                        call.order().stream()
+                                .map(key -> new SortKey(place(key.column(), read), key.descending(), key.nullsFirst()))
+                                .toList()))
                 .toList();
         BitSet present = (BitSet) wanted.clone();
         present.set(0, keyWidth);
