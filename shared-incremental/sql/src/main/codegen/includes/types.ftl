@@ -28,7 +28,7 @@ SqlNode RestOfType() :
         LOOKAHEAD({ (token.image.equals("array") || token.image.equals("map")) && getToken(1).kind == LT })
         <LT> AddModifier(parts) ( <COMMA> AddModifier(parts) )* <GT>
     |
-        LOOKAHEAD({ token.kind == ROW })
+        LOOKAHEAD({ token.image.equals("row") })
         <LPAREN> AddMember(parts) ( <COMMA> AddMember(parts) )* <RPAREN> { name = "struct"; }
     |
         <LPAREN> AddModifier(parts) ( <COMMA> AddModifier(parts) )* <RPAREN>

@@ -66,11 +66,11 @@ public final class Decimals {
         return shift(value, target.scale() - scale) && fits(value, target.precision());
     }
 
-    /** Multiplies, and rounds off the product's last {@code dropped} digits, at most 38. */
+    /** Multiplies, and rounds off the product's last {@code dropped} digits. */
     public static boolean multiply(Int128 value, long factorHigh, long factorLow, int dropped) {
         long high = value.high();
         long low = value.low();
-        if (value.multiply(factorHigh, factorLow)) {
+        if (dropped <= Type.MAX_PRECISION && value.multiply(factorHigh, factorLow)) {
             return shift(value, -dropped);
         }
         if (dropped == 0) {

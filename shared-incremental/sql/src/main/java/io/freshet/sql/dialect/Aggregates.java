@@ -32,6 +32,11 @@ final class Aggregates {
                 BOOLEAN);
         table.add("bool_and every", arguments -> add("min", arguments), BOOLEAN);
         table.add("bool_or", arguments -> add("max", arguments), BOOLEAN);
+        // Any value of the group is a right answer.
+        table.add(
+                "any_value",
+                arguments -> add("min", arguments).with(arguments.get(0).detail()),
+                ANY);
         table.add("min_by", arguments -> by("min", arguments), ANY, ANY);
         table.add("max_by", arguments -> by("max", arguments), ANY, ANY);
         for (String name : List.of("var_pop", "var_samp", "stddev_pop", "stddev_samp")) {
@@ -49,6 +54,7 @@ final class Aggregates {
     }
 
     private FunctionTable withTrino() {
+        table.add("arbitrary", arguments -> table.call("any_value", arguments), ANY);
         // NaN is the greatest value to the engine, and to Trino's max the least.
         table.add(
                 "max",

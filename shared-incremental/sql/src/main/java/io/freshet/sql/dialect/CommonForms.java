@@ -145,7 +145,7 @@ final class CommonForms {
                 .with(Detail.of(span));
     }
 
-    private static Term members(String function, int index, Term map) {
+    static Term members(String function, int index, Term map) {
         return Terms.call(function, Type.array(map.type().element().fieldTypes().get(index)), map);
     }
 

@@ -33,7 +33,7 @@ final class SparkRules implements DialectRules {
         new SparkOperators(conversions).addTo(operators, functions);
         new SparkTimes(conversions).addTo(operators, functions);
         new SparkNumbers(conversions).addTo(functions);
-        SparkTexts.addTo(operators, functions);
+        SparkTexts.addTo(operators, functions, conversions);
     }
 
     @Override

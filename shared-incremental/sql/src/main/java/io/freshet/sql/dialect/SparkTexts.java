@@ -21,7 +21,7 @@ import java.util.regex.PatternSyntaxException;
 final class SparkTexts {
     private SparkTexts() {}
 
-    static void addTo(FunctionTable operators, FunctionTable table) {
+    static void addTo(FunctionTable operators, FunctionTable table, Conversions conversions) {
         for (Parameter kind : List.of(TEXT, BYTES)) {
             operators.add("||", Terms::joined, kind, kind);
             table.addRepeating("concat", Terms::joined, kind);
@@ -29,6 +29,11 @@ final class SparkTexts {
             table.add("octet_length", plain("octet_length"), kind);
             table.add("md5", plain("md5"), kind);
         }
+        FunctionTable.Rule printing = arguments -> Terms.joined(arguments.stream()
+                .map(argument -> conversions.cast(argument, Type.VARCHAR))
+                .toList());
+        operators.add("||", printing, Parameter.ANY, Parameter.ANY);
+        table.addRepeating("concat", printing, Parameter.ANY);
         operators.add("like", operands -> like(operands.get(0), operands.get(1)), TEXT, CONSTANT);
         operators.add(
                 "ilike",

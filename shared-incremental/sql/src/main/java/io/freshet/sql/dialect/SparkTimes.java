@@ -111,6 +111,17 @@ final class SparkTimes {
                                     Terms.plain("*", arguments.get(0), Terms.whole(length))),
                             WHOLE);
                 });
+        table.add(
+                "from_unixtime",
+                arguments ->
+                        format(List.of(table.call("timestamp_seconds", arguments), Terms.text("yyyy-MM-dd HH:mm:ss"))),
+                WHOLE);
+        table.add(
+                "from_unixtime",
+                arguments ->
+                        format(List.of(table.call("timestamp_seconds", arguments.subList(0, 1)), arguments.get(1))),
+                WHOLE,
+                CONSTANT);
         table.add("date_format", this::format, MOMENT, CONSTANT);
     }
 

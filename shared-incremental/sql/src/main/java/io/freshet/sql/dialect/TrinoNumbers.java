@@ -8,6 +8,7 @@ import static io.freshet.sql.dialect.Parameter.NUMBER;
 import static io.freshet.sql.dialect.Parameter.WHOLE;
 
 import io.freshet.engine.type.Type;
+import io.freshet.engine.value.Integers;
 import java.util.List;
 
 /** Trino's mathematical functions. */
@@ -60,7 +61,12 @@ final class TrinoNumbers {
         table.add("truncate", sameType("ieee.truncate"), FLOATING);
         table.add("round", arguments -> round(arguments.get(0), Terms.whole(0)), FLOATING);
         table.add("round", arguments -> round(arguments.get(0), arguments.get(1)), FLOATING, WHOLE);
-        table.add("floor ceil ceiling round truncate", arguments -> arguments.get(0), INTEGER);
+        table.add("floor ceil ceiling round", arguments -> arguments.get(0), INTEGER);
+        table.add(
+                "truncate",
+                arguments -> Terms.plainCast(
+                        arguments.get(0), Integers.asDecimal(arguments.get(0).type())),
+                INTEGER);
         table.add("round", sameType("trino.round_whole"), INTEGER, WHOLE);
         for (String name : List.of("floor", "ceil", "ceiling", "round")) {
             table.add(name, FunctionTable.plain(name), DECIMAL);

@@ -1,13 +1,9 @@
 package io.freshet.sql.dialect;
 
 import static io.freshet.sql.dialect.Parameter.ANY;
-import static io.freshet.sql.dialect.Parameter.ARRAY;
 import static io.freshet.sql.dialect.Parameter.BOOLEAN;
-import static io.freshet.sql.dialect.Parameter.MAP;
 import static io.freshet.sql.dialect.Parameter.NUMBER;
 import static io.freshet.sql.dialect.Parameter.OPERAND;
-import static io.freshet.sql.dialect.Parameter.TEXT;
-import static io.freshet.sql.dialect.Parameter.WHOLE;
 
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.type.Kind;
@@ -16,7 +12,7 @@ import io.freshet.engine.value.Integers;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Trino's arithmetic, comparisons, conditionals and containers. */
+/** Trino's arithmetic, comparisons and conditionals. */
 final class TrinoOperators {
     private static final int LEAST_SCALE = 6;
 
@@ -37,13 +33,6 @@ final class TrinoOperators {
         operators.addRepeating("in", this::in, ANY, ANY);
         operators.addRepeating("array", operands -> CommonForms.alike("array", operands, conversions), ANY);
         operators.addRepeating("row", TrinoOperators::row, ANY);
-        operators.add(
-                "element",
-                operands -> CommonForms.element("array.required_element", operands.get(0), operands.get(1)),
-                ARRAY,
-                WHOLE);
-        // Where the key is missing Trino fails, and a view then holds NULL.
-        operators.add("element", operands -> CommonForms.lookUp(operands, conversions), MAP, ANY);
 
         functions.add("mod", arguments -> arithmetic("%", arguments), OPERAND, OPERAND);
         functions.add(
@@ -59,17 +48,6 @@ final class TrinoOperators {
                 ANY);
         functions.addRepeating("greatest", arguments -> extreme("greatest", arguments), ANY);
         functions.addRepeating("least", arguments -> extreme("least", arguments), ANY);
-        functions.add("cardinality", FunctionTable.plainBigint("cardinality"), ARRAY);
-        functions.add("cardinality", FunctionTable.plainBigint("cardinality"), MAP);
-        functions.add(
-                "element_at",
-                arguments -> CommonForms.element("array.element_at", arguments.get(0), arguments.get(1)),
-                ARRAY,
-                WHOLE);
-        functions.add("element_at", arguments -> CommonForms.lookUp(arguments, conversions), MAP, ANY);
-        functions.add("contains", arguments -> CommonForms.contains(arguments, conversions), ARRAY, ANY);
-        functions.add("array_join", CommonForms::join, ARRAY, TEXT);
-        functions.add("array_join", CommonForms::join, ARRAY, TEXT, TEXT);
     }
 
     private Term arithmetic(String symbol, List<Term> operands) {

@@ -17,6 +17,9 @@ final class TrinoPatterns {
     private static final Pattern UNSURE =
             Pattern.compile("\\\\[^a-zA-Z0-9]|(\\\\[^dDsSwWbBtnrAz]|\\(\\?[a-zA-Z-]+[:)]|\\[:|&&|}\\+)");
 
+    /** A class in brackets, or an escape, which the group holds if it is a word boundary. */
+    private static final Pattern ESCAPE = Pattern.compile("(?s)\\[(?:\\\\.|[^]])*+]|\\\\(?:([bB])|.)");
+
     private static final ImmutableMap<String, String> MYSQL = pairs(
             "a=EEE b=MMM c=M d=dd e=d f=SSS'000' H=HH h=hh I=hh i=mm j=DDD k=H l=h M=MMMM m=MM p=a S=ss s=ss T=HH:mm:ss W=EEEE Y=uuuu y=uu");
     private static final Set<String> JODA = Set.of(
@@ -26,7 +29,7 @@ final class TrinoPatterns {
 
     private TrinoPatterns() {}
 
-    /** Trino's classes hold all of Unicode, and only a line feed ends its lines. */
+    /** In Trino only a line feed ends a line, case and word boundaries follow Unicode, and no match splits a character. */
     static String regularExpression(String pattern) {
         Matcher part = UNSURE.matcher(pattern.startsWith("(?i)") ? pattern.substring(4) : pattern);
         while (part.find()) {
@@ -35,7 +38,13 @@ final class TrinoPatterns {
             }
         }
         try {
-            return Pattern.compile("(?Ud)" + pattern).pattern();
+            boolean matchesNothing =
+                    Pattern.compile(pattern).matcher("").find() || pattern.contains("\\B") || pattern.contains("(?");
+            String translated =
+                    ESCAPE.matcher(pattern).replaceAll(escape -> escape.group(1) == null ? "$0" : "(?U:$0)");
+            return Pattern.compile(
+                            "(?du)" + (matchesNothing ? "(?![\\x{DC00}-\\x{DFFF}])(?:" + translated + ")" : translated))
+                    .pattern();
         } catch (PatternSyntaxException e) {
             throw new FreshetException(ErrorCode.INVALID_VALUE, "invalid regular expression: " + e.getDescription(), e);
         }

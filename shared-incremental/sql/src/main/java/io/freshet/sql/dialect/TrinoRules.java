@@ -27,6 +27,7 @@ final class TrinoRules implements DialectRules {
         CommonForms.addFunctions(functions, conversions);
         new TrinoOperators(conversions).addTo(operators, functions);
         new TrinoTimes(conversions).addTo(operators, functions);
+        new TrinoContainers(conversions).addTo(operators, functions);
         TrinoNumbers.addTo(functions);
         TrinoTexts.addTo(operators, functions);
     }

@@ -88,6 +88,20 @@ final class TrinoTexts {
                 TEXT,
                 CONSTANT,
                 WHOLE);
+        table.add("regexp_count", arguments -> search("regex.count", Type.BIGINT, arguments), TEXT, CONSTANT);
+        Type texts = Type.array(Type.VARCHAR);
+        table.add("regexp_split", arguments -> search("regex.split", texts, arguments), TEXT, CONSTANT);
+        table.add(
+                "regexp_extract_all",
+                arguments -> search("regex.extract_all", texts, arguments, Terms.whole(0)),
+                TEXT,
+                CONSTANT);
+        table.add(
+                "regexp_extract_all",
+                arguments -> search("regex.extract_all", texts, arguments, arguments.get(2)),
+                TEXT,
+                CONSTANT,
+                WHOLE);
         table.add(
                 "regexp_replace",
                 arguments -> search("regex.replace", Type.VARCHAR, arguments, Terms.text("")),
@@ -109,6 +123,13 @@ final class TrinoTexts {
             table.add("to_" + name, variant("bytes.to_" + name, Type.VARCHAR), BYTES);
             table.add("from_" + name, variant("bytes.from_" + name, Type.VARBINARY), TEXT);
         }
+        for (String part : List.of("protocol", "host", "path", "query", "fragment")) {
+            table.add(
+                    "url_extract_" + part,
+                    arguments -> Terms.call("trino.url_part", Type.VARCHAR, arguments.get(0), Terms.text(part)),
+                    TEXT);
+        }
+        table.add("url_extract_parameter", variant("trino.url_parameter", Type.VARCHAR), TEXT, TEXT);
         table.add("to_utf8", variant("iso.same", Type.VARBINARY), TEXT);
     }
 

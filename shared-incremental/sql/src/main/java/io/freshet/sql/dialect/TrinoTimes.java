@@ -52,6 +52,7 @@ final class TrinoTimes {
         operators.add("timezone", operands -> inZone(operands.get(1), operands.get(0)), CONSTANT, MOMENT);
 
         addFields(table);
+        addStandardTexts(table);
         table.add("date", arguments -> conversions.cast(arguments.get(0), Type.DATE), MOMENT);
         table.add("date", arguments -> conversions.cast(arguments.get(0), Type.DATE), TEXT);
         table.add(
@@ -87,15 +88,35 @@ final class TrinoTimes {
         table.add("format_datetime", arguments -> format(arguments, TrinoPatterns::letterFormat), MOMENT, CONSTANT);
         table.add(
                 "date_parse",
-                arguments -> Terms.call(
-                                "trino.date_parse",
-                                Type.TIMESTAMP,
-                                arguments.get(0),
-                                Terms.text(TrinoPatterns.parsingFormat(
-                                        requireNonNull(arguments.get(1).literal()))))
-                        .with(Detail.STORED.withDigits(MILLISECONDS)),
+                arguments ->
+                        parse(arguments.get(0), requireNonNull(arguments.get(1).literal())),
                 TEXT,
                 CONSTANT);
+    }
+
+    private void addStandardTexts(FunctionTable table) {
+        table.add("from_iso8601_date", arguments -> Terms.call("trino.from_iso8601", Type.DATE, arguments), TEXT);
+        table.add(
+                "from_iso8601_timestamp",
+                arguments -> Terms.call("trino.from_iso8601", Type.TIMESTAMPTZ, arguments)
+                        .with(Detail.STORED.withDigits(MILLISECONDS).withZone(null)),
+                TEXT);
+        table.add(
+                "to_iso8601",
+                arguments -> {
+                    Term moment = arguments.get(0);
+                    Term clock = Terms.plain(
+                            "replace", conversions.cast(local(moment), Type.VARCHAR), Terms.text(" "), Terms.text("T"));
+                    return moment.kind() == Kind.TIMESTAMPTZ
+                            ? Terms.plain("||", clock, Terms.call("iso.offset", Type.VARCHAR, moment, zoneOf(moment)))
+                            : clock;
+                },
+                MOMENT);
+    }
+
+    private static Term parse(Term text, String format) {
+        return Terms.call("trino.date_parse", Type.TIMESTAMP, text, Terms.text(TrinoPatterns.parsingFormat(format)))
+                .with(Detail.STORED.withDigits(MILLISECONDS));
     }
 
     private void addFields(FunctionTable table) {
@@ -179,7 +200,7 @@ final class TrinoTimes {
         return Terms.call(
                 "iso.format",
                 Type.VARCHAR,
-                conversions.cast(arguments.get(0), Type.TIMESTAMP),
+                local(TrinoConversions.rounded(timestamp(arguments.get(0)), MILLISECONDS)),
                 Terms.text(translation.apply(requireNonNull(arguments.get(1).literal()))));
     }
 

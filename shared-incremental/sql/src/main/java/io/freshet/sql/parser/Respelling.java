@@ -72,8 +72,8 @@ final class Respelling {
             return;
         }
         switch (token.word) {
-            case "array" -> {
-                if (called) {
+            case "array", "any", "some", "position" -> {
+                if (called && isPlainCall(token.word)) {
                     become(GrammarConstants.IDENTIFIER, token.word);
                 }
             }
@@ -129,6 +129,13 @@ final class Respelling {
                 && !next.word.equals("from");
     }
 
+    /** Whether a keyword before a parenthesis is the name of an ordinary function. */
+    private boolean isPlainCall(String word) {
+        return word.equals("position")
+                ? hasCommaFrom(2)
+                : word.equals("array") || !(previous.matches("[<>=!]+") || previous.endsWith("like"));
+    }
+
     /** The functions that also take two arguments take a unit only as the first of three. */
     private boolean takesUnit(String function) {
         if (!(TAKING_UNITS.contains(function) || MAYBE_TAKING_UNITS.contains(function))
@@ -136,8 +143,13 @@ final class Respelling {
                 || peek(3).kind != GrammarConstants.COMMA) {
             return false;
         }
+        return hasCommaFrom(4);
+    }
+
+    /** Whether another argument follows the one that starts so far ahead. */
+    private boolean hasCommaFrom(int start) {
         int depth = 0;
-        for (int distance = 4; depth >= 0 && peek(distance).kind != GrammarConstants.EOF; distance++) {
+        for (int distance = start; depth >= 0 && peek(distance).kind != GrammarConstants.EOF; distance++) {
             int kind = peek(distance).kind;
             if (depth == 0 && kind == GrammarConstants.COMMA) {
                 return true;

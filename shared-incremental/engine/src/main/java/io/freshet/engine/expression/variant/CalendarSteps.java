@@ -5,6 +5,7 @@ import io.freshet.engine.expression.Failures;
 import io.freshet.engine.expression.Kernels;
 import io.freshet.engine.expression.Overload;
 import io.freshet.engine.type.Interval;
+import io.freshet.engine.type.Kind;
 import io.freshet.engine.type.Type;
 import io.freshet.engine.value.DateUnit;
 import io.freshet.engine.value.Dates;
@@ -35,10 +36,8 @@ final class CalendarSteps {
                                 Failures.checked(Dates.plusMonths(in.longs(0)[row], in.longs(1)[row]), Type.DATE))),
                 Overload.variant(
                         "trino.elapsed",
-                        site -> Kernels.intervals((in, row, out) -> {
-                            long micros = Math.subtractExact(in.longs(0)[row], in.longs(1)[row]);
-                            out.append(0, Math.floorDiv(micros + 500, 1000) * 1000);
-                        })),
+                        site -> Kernels.intervals((in, row, out) -> out.append(
+                                0, 1000 * elapsedMillis(in.longs(0)[row], in.longs(1)[row], site.parameter(0))))),
                 Overload.variant(
                         "trino.from_unixtime",
                         site -> Kernels.longs((in, row) -> Failures.checked(
@@ -93,6 +92,13 @@ final class CalendarSteps {
         return Failures.checked(Math.addExact(moved, micros - days * Dates.MICROS_PER_DAY), Type.TIMESTAMP);
     }
 
+    /** Between instants Trino rounds only the difference of the parts below a millisecond, with ties away from zero. */
+    private static long elapsedMillis(long to, long from, Type type) {
+        int rest = Math.floorMod(to, 1000) - Math.floorMod(from, 1000);
+        boolean down = type.kind() == Kind.TIMESTAMPTZ ? rest <= -500 : rest < -500;
+        return Math.floorDiv(to, 1000) - Math.floorDiv(from, 1000) + (rest >= 500 ? 1 : down ? -1 : 0);
+    }
+
     private static long shiftDate(Batch in, int row) {
         long micros = in.wide(1).low()[row];
         if (micros % Dates.MICROS_PER_DAY != 0) {
@@ -104,7 +110,7 @@ final class CalendarSteps {
     }
 
     private static long moveClock(long instant, long months, long days, ZoneId zone, boolean keepOffset) {
-        if (months == 0 && days == 0) {
+        if (months == 0 && days == 0 && keepOffset) {
             return instant;
         }
         long local = Zones.toLocal(instant, zone);

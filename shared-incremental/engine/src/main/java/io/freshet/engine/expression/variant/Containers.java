@@ -1,5 +1,6 @@
 package io.freshet.engine.expression.variant;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import io.freshet.engine.data.ArrayColumn;
@@ -11,9 +12,14 @@ import io.freshet.engine.expression.Kernel;
 import io.freshet.engine.expression.Kernels;
 import io.freshet.engine.expression.Overload;
 import io.freshet.engine.value.Ordering;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Reads arrays and maps. */
 final class Containers {
@@ -34,6 +40,20 @@ final class Containers {
                                                 : row.count() == 3 ? row.text(2) : null)
                                         .filter(Objects::nonNull)
                                         .collect(Collectors.joining(row.text(1)))),
+                Row.function("map.require_key", row -> {
+                    checkArgument(row.whole(0) != 0, "the map has no such key");
+                    return true;
+                }),
+                rearranging(
+                        "array.sort",
+                        (elements, order) -> elements.stream().sorted(order).toList()),
+                rearranging("array.distinct", (elements, order) -> {
+                    Set<Integer> seen = new TreeSet<>(order);
+                    return elements.stream().filter(seen::add).toList();
+                }),
+                Row.function(
+                        "array.position", row -> ((List<?>) requireNonNull(row.value(0))).indexOf(row.value(1)) + 1),
+                Row.function("array.slice", Containers::slice),
                 Overload.variant("map.keys", site -> member(0)),
                 Overload.variant("map.values", site -> member(1)));
     }
@@ -70,6 +90,36 @@ final class Containers {
                 ((LongColumn.Builder) out).append(found ? 1 : 0);
             }
         });
+    }
+
+    /** A function that picks among an array's elements, given as their positions and an order in which NULL is last. */
+    private static Overload rearranging(
+            String name, BiFunction<List<Integer>, Comparator<Integer>, List<Integer>> choice) {
+        return Overload.variant(name, site -> {
+            Ordering ordering = Ordering.of(site.result().element());
+            return Kernels.values((in, row, out) -> {
+                ArrayColumn array = (ArrayColumn) in.column(0);
+                ArrayColumn.Builder result = (ArrayColumn.Builder) out;
+                choice.apply(
+                                IntStream.range(array.start(row), array.end(row))
+                                        .boxed()
+                                        .toList(),
+                                (left, right) ->
+                                        ordering.compareNullsLast(array.elements(), left, array.elements(), right))
+                        .forEach(at -> result.elements().appendFrom(array.elements(), at));
+                result.closeArray();
+            });
+        });
+    }
+
+    private static List<?> slice(Row row) {
+        List<?> elements = (List<?>) requireNonNull(row.value(0));
+        checkArgument(
+                row.whole(1) != 0 && row.whole(2) >= 0, "a slice starts at 1 or -1, and its length is not negative");
+        long start = row.whole(1) < 0 ? elements.size() + row.whole(1) : row.whole(1) - 1;
+        return start < 0
+                ? List.of()
+                : elements.stream().skip(start).limit(row.whole(2)).toList();
     }
 
     private static Kernel member(int index) {

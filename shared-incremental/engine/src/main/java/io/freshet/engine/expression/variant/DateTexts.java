@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.collect.ImmutableMap;
 import io.freshet.engine.expression.Overload;
 import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
@@ -32,6 +33,11 @@ final class DateTexts {
                     DateTimeFormatter format = DateTimeFormatter.ofPattern(Moments.constant(site, 1), Locale.US);
                     return Row.kernel(site, row -> format.format(Moments.local(row.whole(0))));
                 }),
+                Row.function(
+                        "iso.offset",
+                        row -> Moments.offset(row.whole(0), ZoneId.of(row.text(1)))
+                                .getId()),
+                Row.function("trino.from_iso8601", IsoTexts::read),
                 Overload.variant("trino.date_parse", site -> {
                     String format = Moments.constant(site, 1);
                     Pattern pattern = pattern(format);

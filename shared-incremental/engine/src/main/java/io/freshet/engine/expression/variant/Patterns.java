@@ -7,6 +7,7 @@ import io.freshet.engine.FreshetException;
 import io.freshet.engine.expression.Failures;
 import io.freshet.engine.expression.Overload;
 import io.freshet.engine.expression.TextArgument;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,12 +26,15 @@ final class Patterns {
         return List.of(
                 search("regex.like", (matcher, row) -> matcher.find()),
                 search("regex.extract", (matcher, row) -> {
-                    checkArgument(
-                            row.whole(2) >= 0 && row.whole(2) <= matcher.groupCount(),
-                            "the pattern has no group %s",
-                            row.whole(2));
-                    return matcher.find() ? matcher.group((int) row.whole(2)) : null;
+                    int group = group(matcher, row);
+                    return matcher.find() ? matcher.group(group) : null;
                 }),
+                search("regex.count", (matcher, row) -> matcher.results().count()),
+                search("regex.extract_all", (matcher, row) -> {
+                    int group = group(matcher, row);
+                    return matcher.results().map(match -> match.group(group)).toList();
+                }),
+                search("regex.split", Patterns::split),
                 search("regex.replace", Patterns::replace));
     }
 
@@ -48,6 +52,23 @@ final class Patterns {
                 }
             });
         });
+    }
+
+    private static int group(Matcher matcher, Row row) {
+        checkArgument(
+                row.whole(2) >= 0 && row.whole(2) <= matcher.groupCount(), "the pattern has no group %s", row.whole(2));
+        return (int) row.whole(2);
+    }
+
+    private static List<String> split(Matcher matcher, Row row) {
+        String text = row.text(0);
+        List<String> parts = new ArrayList<>();
+        int start = 0;
+        for (; matcher.find(); start = matcher.end()) {
+            parts.add(text.substring(start, matcher.start()));
+        }
+        parts.add(text.substring(start));
+        return parts;
     }
 
     private static String replace(Matcher matcher, Row row) {

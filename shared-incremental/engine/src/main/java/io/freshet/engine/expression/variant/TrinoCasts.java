@@ -7,8 +7,10 @@ import com.google.common.base.Strings;
 import io.freshet.engine.expression.Failures;
 import io.freshet.engine.expression.Overload;
 import io.freshet.engine.type.Kind;
+import io.freshet.engine.type.Layout;
 import io.freshet.engine.type.Type;
 import io.freshet.engine.value.Dates;
+import io.freshet.engine.value.Decimals;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -17,7 +19,6 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
-import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -56,7 +57,11 @@ final class TrinoCasts {
         return switch (target.kind()) {
             case VARCHAR -> print(row);
             case BOOLEAN -> Numbers.isNonzero(row);
-            case REAL -> Numbers.toReal(row);
+            case REAL ->
+                row.type(0).kind() == Kind.DECIMAL && row.type(0).layout() == Layout.LONG
+                        ? (float) ((double) row.whole(0)
+                                / (double) Decimals.powerOfTen(row.type(0).scale()))
+                        : Numbers.toReal(row);
             case DECIMAL -> Numbers.toDecimal(row.floating(0), row.type(0), target);
             default -> Numbers.truncate(FloatingPoint.roundScaled(row.floating(0), 0), target);
         };
@@ -89,9 +94,7 @@ final class TrinoCasts {
         if (row.result().kind() == Kind.TIMESTAMP) {
             return written == null ? local : local.atZone(written).toLocalDateTime();
         }
-        ZonedDateTime zoned = local.atZone(written == null ? row.in().zone() : written);
-        checkArgument(zoned.toLocalDateTime().equals(local));
-        return zoned.toInstant();
+        return local.atZone(written == null ? row.in().zone() : written).toInstant();
     }
 
     private static Matcher match(Pattern pattern, String text) {
