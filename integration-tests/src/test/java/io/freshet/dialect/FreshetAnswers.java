@@ -1,5 +1,8 @@
 package io.freshet.dialect;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Iterables;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.aggregate.Aggregations;
 import io.freshet.engine.data.Column;
@@ -8,12 +11,14 @@ import io.freshet.engine.data.DeltaStream;
 import io.freshet.engine.data.JavaValues;
 import io.freshet.engine.data.LongColumn;
 import io.freshet.engine.expression.Evaluator;
+import io.freshet.engine.expression.HostFunctions;
 import io.freshet.engine.memory.MemoryBudget;
 import io.freshet.engine.memory.Scratch;
 import io.freshet.engine.operator.Operator;
 import io.freshet.engine.operator.OperatorContext;
 import io.freshet.engine.operator.SimpleStep;
 import io.freshet.engine.operator.Step;
+import io.freshet.engine.plan.Expression;
 import io.freshet.engine.plan.Plan;
 import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.state.PartitionState;
@@ -32,7 +37,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Plans an expression over the sample as a view's, and runs the plan on the engine's operators. */
 record FreshetAnswers(Dialect dialect) implements Relations {
@@ -43,7 +50,7 @@ record FreshetAnswers(Dialect dialect) implements Relations {
     /** A row's value is a failure if any part of it fails. */
     Answer scalar(String sql) {
         try {
-            Plan plan = plan("SELECT " + sql + " AS x, id FROM sample");
+            Plan plan = plan("SELECT " + sql + " AS x, id FROM sample", null);
             Type type = plan.schema().field(0).type();
             Set<Object> failed = new HashSet<>();
             SimpleStep step = new SimpleStep(1, true, false);
@@ -71,7 +78,7 @@ record FreshetAnswers(Dialect dialect) implements Relations {
 
     Answer aggregate(String sql, Path scratch) {
         try {
-            Plan plan = plan("SELECT " + sql + " AS x, g FROM sample GROUP BY g");
+            Plan plan = plan("SELECT " + sql + " AS x, g FROM sample GROUP BY g", null);
             Type type = plan.schema().field(0).type();
             Delta groups = run(plan.root(), ROWS, new SimpleStep(1, true, false).strictly(), scratch);
             return new Answer(
@@ -86,8 +93,34 @@ record FreshetAnswers(Dialect dialect) implements Relations {
         }
     }
 
-    private Plan plan(String query) {
-        QueryContext context = QueryContext.of(dialect, "public", Sample.ZONE);
+    /** The SQL that the host is handed for a call over plain columns, with their names put back. */
+    String handedOver(String sql) {
+        HostFunctions echo = new HostFunctions() {
+            @Override
+            public String host() {
+                return "Echo";
+            }
+
+            @Override
+            public Resolved resolve(Request request) {
+                return new Resolved(Type.VARCHAR, request.sql());
+            }
+        };
+        Plan plan = plan("SELECT " + sql + " AS x FROM sample", echo);
+        assertThat(plan.requiredHost()).as(sql).isPresent();
+        List<Expression> arguments =
+                ((Expression.Call) plan.root().expressions().get(0)).arguments();
+        List<String> names =
+                SAMPLE.columns().select(plan.scans().get(0).columns()).names();
+        return Pattern.compile("\\bc(\\d)\\b")
+                .matcher(((Expression.Literal) Iterables.getLast(arguments)).text())
+                .replaceAll(column ->
+                        names.get(((Expression.ColumnRef) arguments.get(Integer.parseInt(column.group(1)))).index()));
+    }
+
+    private Plan plan(String query, @Nullable HostFunctions host) {
+        QueryContext context = new QueryContext(
+                dialect, QueryContext.CATALOG, "public", Sample.ZONE, Set.of(QueryContext.CATALOG), host);
         Statement.Select select =
                 (Statement.Select) StatementParser.parse(ScriptStatement.of(query), dialect, context.catalogNames());
         return new QueryPlanner(this, context).view(select.query());

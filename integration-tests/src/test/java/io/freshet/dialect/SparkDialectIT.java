@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Spark's dialect against both versions of Spark, each in and out of ANSI mode. No case is left to Spark to evaluate. */
+/** Spark's dialect against both versions of Spark, each in and out of ANSI mode.  */
 class SparkDialectIT {
     private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -49,12 +49,22 @@ class SparkDialectIT {
 
     private static void compare(SparkInstallation spark, Path folder) throws IOException, InterruptedException {
         Cases cases = Cases.read("spark.txt");
-        JsonNode modes = ask(spark, cases, folder);
+        List<Cases.Case> left = Cases.read("spark-fallback.txt").scalars();
+        List<String> scalars = new ArrayList<>();
+        left.forEach(
+                each -> scalars.addAll(List.of(new FreshetAnswers(Dialect.SPARK).handedOver(each.sql()), each.sql())));
+        cases.scalars().forEach(each -> scalars.add(each.sql()));
+        JsonNode modes = ask(spark, scalars, Lists.transform(cases.aggregates(), Cases.Case::sql), folder);
         List<String> differences = new ArrayList<>();
         for (Dialect dialect : List.of(Dialect.SPARK, Dialect.SPARK_ANSI)) {
             FreshetAnswers freshet = new FreshetAnswers(dialect);
             Iterator<JsonNode> answers =
                     modes.get(dialect == Dialect.SPARK ? 0 : 1).elements();
+            for (Cases.Case each : left) {
+                answer(answers.next())
+                        .difference(each, answer(answers.next()))
+                        .ifPresent(difference -> differences.add(dialect + ", handed over, " + difference));
+            }
             for (Cases.Case each : cases.all()) {
                 Answer ours = cases.aggregates().contains(each)
                         ? freshet.aggregate(each.sql(), folder)
@@ -68,7 +78,7 @@ class SparkDialectIT {
                 .isEmpty();
     }
 
-    private static JsonNode ask(SparkInstallation spark, Cases cases, Path folder)
+    private static JsonNode ask(SparkInstallation spark, List<String> scalars, List<String> aggregates, Path folder)
             throws IOException, InterruptedException {
         List<Sample.Values> columns = Sample.COLUMNS.stream()
                 .filter(column -> column.type().kind() != Kind.TIME)
@@ -76,10 +86,14 @@ class SparkDialectIT {
         JSON.writeValue(
                 folder.resolve("request.json").toFile(),
                 Map.of(
-                        "zone", Sample.ZONE.getId(),
-                        "sample", Sample.query(columns, SparkDialectIT::literal),
-                        "scalars", Lists.transform(cases.scalars(), Cases.Case::sql),
-                        "aggregates", Lists.transform(cases.aggregates(), Cases.Case::sql)));
+                        "zone",
+                        Sample.ZONE.getId(),
+                        "sample",
+                        Sample.query(columns, SparkDialectIT::literal),
+                        "scalars",
+                        scalars,
+                        "aggregates",
+                        aggregates));
         Files.write(
                 folder.resolve("SparkAnswers.java"),
                 Resources.toByteArray(Resources.getResource("dialect/SparkAnswers.java")));

@@ -64,8 +64,7 @@ final class FloatingPoint {
                 binary("ieee.power", StrictMath::pow),
                 binary("ieee.atan2", StrictMath::atan2),
                 binary("trino.round", FloatingPoint::roundScaled),
-                binary("spark.round", (value, places) -> roundDigits(value, places, RoundingMode.HALF_UP)),
-                binary("spark.bround", (value, places) -> roundDigits(value, places, RoundingMode.HALF_EVEN)),
+                binary("spark.round", FloatingPoint::roundDigits),
                 Row.function("trino.width_bucket", FloatingPoint::bucket));
     }
 
@@ -91,9 +90,11 @@ final class FloatingPoint {
         return sign * ((scaled >= 0x1p52 ? scaled : (double) Math.round(scaled)) / factor);
     }
 
-    private static double roundDigits(double value, double places, RoundingMode mode) {
+    private static double roundDigits(double value, double places) {
         return Double.isFinite(value)
-                ? digits(value, Type.DOUBLE).setScale((int) places, mode).doubleValue()
+                ? digits(value, Type.DOUBLE)
+                        .setScale((int) places, RoundingMode.HALF_UP)
+                        .doubleValue()
                 : value;
     }
 
