@@ -1,7 +1,5 @@
 package io.freshet.engine.expand;
 
-import io.freshet.engine.ErrorCode;
-import io.freshet.engine.FreshetException;
 import io.freshet.engine.operator.Operator;
 import io.freshet.engine.operator.OperatorContext;
 import io.freshet.engine.plan.OperatorSpec;
@@ -37,7 +35,9 @@ public record SetReturning(List<SetFunction> functions, boolean ordinality, bool
 
     @Override
     public Operator create(PlanNode.Operation node, OperatorContext context, ZoneId zone) {
-        throw new FreshetException(ErrorCode.NOT_SUPPORTED, "set-returning functions are not supported");
+        List<Integer> arguments = node.operand(0).arguments();
+        return (step, inputs) ->
+                new Flattened(inputs.get(0), delta -> new GeneratedRows(this, arguments, delta, zone, step));
     }
 
     @Override

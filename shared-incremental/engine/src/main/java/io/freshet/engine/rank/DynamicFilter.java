@@ -1,7 +1,5 @@
 package io.freshet.engine.rank;
 
-import io.freshet.engine.ErrorCode;
-import io.freshet.engine.FreshetException;
 import io.freshet.engine.operator.Operator;
 import io.freshet.engine.operator.OperatorContext;
 import io.freshet.engine.plan.OperatorSpec;
@@ -31,7 +29,7 @@ public record DynamicFilter(Comparison comparison) implements OperatorSpec {
 
     @Override
     public Operator create(PlanNode.Operation node, OperatorContext context, ZoneId zone) {
-        throw new FreshetException(ErrorCode.NOT_SUPPORTED, "dynamic filters are not supported");
+        return new MovingThreshold(comparison, node, context);
     }
 
     @Override

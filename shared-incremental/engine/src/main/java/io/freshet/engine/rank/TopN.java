@@ -3,8 +3,7 @@ package io.freshet.engine.rank;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.math.LongMath;
-import io.freshet.engine.ErrorCode;
-import io.freshet.engine.FreshetException;
+import io.freshet.engine.data.DeltaStream;
 import io.freshet.engine.operator.Operator;
 import io.freshet.engine.operator.OperatorContext;
 import io.freshet.engine.plan.OperatorSpec;
@@ -65,7 +64,15 @@ public record TopN(List<SortKey> order, Ranking ranking, long offset, long limit
 
     @Override
     public Operator create(PlanNode.Operation node, OperatorContext context, ZoneId zone) {
-        throw new FreshetException(ErrorCode.NOT_SUPPORTED, "top-N is not supported");
+        if (limit == 0) {
+            return (step, inputs) -> {
+                inputs.get(0).forEach(delta -> {});
+                return DeltaStream.empty();
+            };
+        }
+        return numbered
+                ? new NumberedTopRows(this, node.operand(0), context, zone)
+                : new TopRows(this, node.operand(0), context);
     }
 
     @Override

@@ -1,14 +1,14 @@
 package io.freshet.engine.window;
 
-import io.freshet.engine.ErrorCode;
-import io.freshet.engine.FreshetException;
 import io.freshet.engine.operator.Operator;
 import io.freshet.engine.operator.OperatorContext;
 import io.freshet.engine.plan.OperatorSpec;
 import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.plan.SortKey;
 import io.freshet.engine.type.Field;
+import io.freshet.engine.type.Type;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.BiPredicate;
@@ -25,6 +25,15 @@ import java.util.stream.IntStream;
  * @param order its columns are positions among the arguments; it may be empty
  */
 public record WindowFunctions(List<SortKey> order, List<WindowCall> calls) implements OperatorSpec {
+    /** Refuses a frame whose offsets do not suit the order, given the types of the operand's arguments. */
+    public void checkFrames(List<Type> arguments) {
+        Bounds bounds = new Bounds(order, arguments, ZoneOffset.UTC);
+        for (WindowCall call : calls) {
+            bounds.of(call.frame(), call.frame().start(), 1, -1);
+            bounds.of(call.frame(), call.frame().end(), 1, 1);
+        }
+    }
+
     @Override
     public List<Field> addedColumns() {
         return calls.stream()
@@ -34,7 +43,7 @@ public record WindowFunctions(List<SortKey> order, List<WindowCall> calls) imple
 
     @Override
     public Operator create(PlanNode.Operation node, OperatorContext context, ZoneId zone) {
-        throw new FreshetException(ErrorCode.NOT_SUPPORTED, "window functions are not supported");
+        return new WindowOperator(this, node, context, zone);
     }
 
     @Override
