@@ -26,6 +26,10 @@ public interface Access {
 
     default void checkCreateSchema(String schema) {}
 
+    default void checkDropSchema(String schema) {
+        checkCreateSchema(schema);
+    }
+
     /** Checks a file, folder, warehouse or catalog address that a statement names, and that this process would open. */
     default void checkLocation(String location) {}
 

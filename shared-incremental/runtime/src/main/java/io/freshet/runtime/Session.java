@@ -9,7 +9,6 @@ import io.freshet.runtime.session.SessionSettings;
 import io.freshet.runtime.session.Statements;
 import io.freshet.runtime.session.Views;
 import io.freshet.sql.parser.ScriptStatement;
-import io.freshet.sql.parser.StatementParser;
 import io.freshet.sql.statement.Name;
 import io.freshet.sql.statement.Statement;
 import java.time.ZoneId;
@@ -18,6 +17,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One user's statements and settings. It runs one statement at a time; any number of sessions may be open. */
 public final class Session {
@@ -44,7 +45,7 @@ public final class Session {
      * @throws FreshetException whatever went wrong
      */
     public Result execute(ScriptStatement statement, Consumer<Progress> progress) {
-        return run(statement.text(), progress, call -> Statements.run(parse(statement), call));
+        return run(statement.text(), progress, call -> Statements.run(call.parse(statement), call));
     }
 
     /** Runs a statement that a host has built. The text is what SHOW CREATE gives for it. */
@@ -53,8 +54,8 @@ public final class Session {
     }
 
     public Result createView(ViewRequest request, Consumer<Progress> progress) {
-        return run("CREATE MATERIALIZED VIEW " + request.name() + " AS\n" + request.query(), progress, call -> {
-            if (!(parse(ScriptStatement.of(request.query())) instanceof Statement.Select select)) {
+        return run("CREATE MATERIALIZED VIEW " + quoted(request.name()) + " AS\n" + request.query(), progress, call -> {
+            if (!(call.parse(ScriptStatement.of(request.query())) instanceof Statement.Select select)) {
                 throw new FreshetException(
                         ErrorCode.INVALID_STATEMENT, "a materialized view must be defined by a query");
             }
@@ -64,14 +65,16 @@ public final class Session {
         });
     }
 
+    private String quoted(Name name) {
+        String quote = settings.context().dialect().isSpark() ? "`" : "\"";
+        return Stream.concat(Stream.ofNullable(name.schema()), Stream.of(name.name()))
+                .map(part -> quote + part.replace(quote, quote + quote) + quote)
+                .collect(Collectors.joining("."));
+    }
+
     /** Changes what the host keeps with a view. The function may be called more than once. */
     public void annotate(Name view, UnaryOperator<Map<String, String>> change) {
         run("", progress -> {}, call -> new Views(call).annotate(view, change));
-    }
-
-    private Statement parse(ScriptStatement statement) {
-        return StatementParser.parse(
-                statement, settings.context().dialect(), settings.context().catalogNames());
     }
 
     private synchronized Result run(String text, Consumer<Progress> progress, Function<Call, Result> work) {

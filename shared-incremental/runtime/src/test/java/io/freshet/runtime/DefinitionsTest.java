@@ -174,6 +174,12 @@ class DefinitionsTest extends OneProcess {
         run("CREATE SCHEMA s", "CREATE MATERIALIZED VIEW s.v AS SELECT max(x) FROM t");
         assertThat(committed("s.v")).containsExactly("20");
         assertRefused("CREATE SCHEMA s", "already exists");
+        assertThat(node.query("SHOW SCHEMAS")).containsExactly("public", "s", "system");
+        assertRefused("DROP SCHEMA s", "materialized view \"v\"");
+        run("CREATE MATERIALIZED VIEW w AS SELECT * FROM s.v", "DROP SCHEMA s CASCADE", "DROP SCHEMA IF EXISTS s");
+        assertThat(node.query("SHOW MATERIALIZED VIEWS")).containsExactly("v");
+        run(sink("k", "SELECT * FROM t", "type = 'upsert'"));
+        assertRefused("DROP SCHEMA out CASCADE", "Iceberg table \"k\"");
     }
 
     @Test
@@ -191,5 +197,14 @@ class DefinitionsTest extends OneProcess {
     void linesThatEndInACarriageReturnAloneAreRefused() throws IOException {
         Files.writeString(source("s", "n INT", ""), "{\"n\":1}\r{\"n\":2}\r");
         assertRefused("SELECT * FROM s", "CR alone");
+    }
+
+    @Test
+    void returningGivesTheRowsThatChangedOrFailsWithNoChange() {
+        assertThat(node.query("INSERT INTO t VALUES (4, 0) RETURNING *")).containsExactly("4 0");
+        assertThat(node.query("UPDATE t a SET x = x + 1 WHERE id = 3 RETURNING a.x * 2 AS twice"))
+                .containsExactly("42");
+        assertRefused("DELETE FROM t RETURNING 1 / x", "division by zero");
+        assertThat(node.query("DELETE FROM t WHERE id = 4 RETURNING id")).containsExactly("4");
     }
 }

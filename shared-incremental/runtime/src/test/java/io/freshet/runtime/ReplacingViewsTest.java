@@ -66,14 +66,39 @@ class ReplacingViewsTest extends OneProcess {
     }
 
     @Test
-    void otherColumnsNeedAViewThatNothingUses() {
+    void dependentsArePlannedAnewWhenTheViewLosesItsKeyOrChangesItsColumns() {
+        run(
+                "CREATE MATERIALIZED VIEW w AS SELECT id, x FROM v",
+                sink("s", "SELECT * FROM w", "type = 'upsert', primary_key = 'id'"));
+        run(REPLACE + "SELECT id / 2 AS id, x FROM t WHERE x <> 30", "INSERT INTO t VALUES (0, 5)");
+        assertThat(committed("out.s")).containsExactly("0 5", "1 20");
+        run(REPLACE + "SELECT x, 'more' AS note, id FROM t", "DELETE FROM t WHERE id = 1");
+        assertThat(committed("public.v")).containsExactly("20 more 2", "30 more 3", "5 more 0");
+        assertThat(committed("out.s")).containsExactly("0 5", "2 20", "3 30");
+        assertThat(node.query("SHOW MATERIALIZED VIEWS")).containsExactly("v", "w");
+    }
+
+    @Test
+    void aReplacementThatWouldBreakADependentIsRefused() {
         run("CREATE MATERIALIZED VIEW w AS SELECT * FROM v");
         assertRefused(REPLACE + "SELECT x FROM t", "columns", "\"w\"");
-        assertRefused(REPLACE + "SELECT x AS id, x FROM t", "unique", "\"w\"");
         assertRefused(REPLACE + "SELECT * FROM w", "the view itself");
-        run("DROP MATERIALIZED VIEW w", REPLACE + "SELECT sum(x) AS total FROM t", "DELETE FROM t WHERE id = 1");
-        assertThat(committed("public.v")).containsExactly("50");
-        assertThat(node.query("SHOW MATERIALIZED VIEWS")).containsExactly("v");
+        assertThat(node.query("SHOW MATERIALIZED VIEWS")).containsExactly("v", "w");
+    }
+
+    @Test
+    void tablesSourcesAndSinksAreRenamedUnderTheirViews() throws IOException {
+        Path file = source("s", "x INT", "");
+        run(
+                "CREATE MATERIALIZED VIEW w AS SELECT x FROM s UNION ALL SELECT x FROM v",
+                sink("k", "SELECT * FROM t", "type = 'upsert'"),
+                "ALTER TABLE t RENAME TO u",
+                "ALTER SOURCE s RENAME TO t",
+                "ALTER SINK k RENAME TO s",
+                "DELETE FROM u WHERE id = 1");
+        append(file, "{\"x\":7}");
+        assertThat(committed("public.w")).containsExactly("20", "7");
+        assertThat(committed("out.k")).isEqualTo(committed("public.u")).containsExactly("2 20", "3 30");
     }
 
     @Test

@@ -163,8 +163,9 @@ class SinksTest extends OneProcess {
     @Test
     void theNewestOfSeveralCommitsInOneStepWins() {
         run(sink("s", "SELECT x, id FROM t WHERE id > 3", "type = 'upsert', primary_key = 'x'"));
-        node.frozen(
-                () -> run("INSERT INTO t VALUES (4, 7)", "INSERT INTO t VALUES (5, 7)", "INSERT INTO t VALUES (6, 7)"));
+        World.Node writer = world.start("maintain", "false");
+        node.frozen(() -> writer.run(
+                "INSERT INTO t VALUES (4, 7)", "INSERT INTO t VALUES (5, 7)", "INSERT INTO t VALUES (6, 7)"));
         assertThat(committed("out.s")).containsExactly("7 6");
     }
 

@@ -2,6 +2,7 @@ package io.freshet.iceberg.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.type.Schema;
@@ -155,6 +156,35 @@ public final class Lake implements AutoCloseable {
             createNamespace(Namespace.of(name));
         } catch (RuntimeException e) {
             throw spec.failure("create schema \"" + name + "\" in", e);
+        }
+    }
+
+    public List<String> schemaNames() {
+        try {
+            return catalog instanceof SupportsNamespaces namespaces
+                    ? Lists.transform(namespaces.listNamespaces(), Namespace::toString)
+                    : List.of();
+        } catch (RuntimeException e) {
+            throw spec.failure("list the schemas of", e);
+        }
+    }
+
+    public List<String> tableNames(String schema) {
+        try {
+            return Lists.transform(catalog.listTables(Namespace.of(schema)), TableIdentifier::name);
+        } catch (RuntimeException e) {
+            throw spec.failure("list schema \"" + schema + "\" in", e);
+        }
+    }
+
+    /** Removes a namespace that has no tables. */
+    public void dropSchema(String name) {
+        try {
+            if (catalog instanceof SupportsNamespaces namespaces) {
+                namespaces.dropNamespace(Namespace.of(name));
+            }
+        } catch (RuntimeException e) {
+            throw spec.failure("drop schema \"" + name + "\" from", e);
         }
     }
 

@@ -8,11 +8,17 @@ import io.freshet.engine.plan.Plan;
 import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.plan.Watermark;
 import io.freshet.engine.source.SourceSpec;
+import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
+import io.freshet.engine.type.Type;
 import io.freshet.iceberg.catalog.CatalogSpec;
+import io.freshet.sql.Dialect;
+import io.freshet.sql.StoredText;
 import io.freshet.sql.statement.ObjectKind;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +36,23 @@ public sealed interface Definition {
 
     /** The ids of what must not be dropped before this is. */
     default List<String> dependencies() {
-        return List.of();
+        return Stream.concat(ownDependencies(), header().uses().stream())
+                .distinct()
+                .toList();
     }
+
+    /** Those of them that its header does not list. */
+    default Stream<String> ownDependencies() {
+        return Stream.empty();
+    }
+
+    /** Whether it would stop working if this dependency were renamed. */
+    default boolean needsNameOf(String dependencyId) {
+        return false;
+    }
+
+    /** The same under another name. A table that goes by its name is then in the middle of a move. */
+    Definition named(Header newHeader);
 
     /** The kind and name, as messages give them. */
     default String title() {
@@ -42,8 +63,26 @@ public sealed interface Definition {
      * What all definitions have.
      *
      * @param sql the statement, with its secrets left out
+     * @param uses the ids of what its text names, and no plan of its own reads
      */
-    record Header(String id, String schema, String name, String sql) {}
+    record Header(String id, String schema, String name, String sql, Wording wording, List<String> uses) {
+        public Header using(List<String> ids) {
+            return new Header(id, schema, name, sql, wording, ids);
+        }
+
+        public Header withId(String newId) {
+            return new Header(newId, schema, name, sql, wording, uses);
+        }
+
+        public Header named(String newSchema, String newName) {
+            return new Header(id, newSchema, newName, sql, wording, uses);
+        }
+    }
+
+    /** What is needed to read a statement again: its dialect, its default schema, and its names for the catalog. */
+    record Wording(Dialect dialect, String catalog, String schema, Set<String> catalogNames) {
+        static final Wording NONE = new Wording(Dialect.POSTGRES, "", "", Set.of());
+    }
 
     /** What a query can read. */
     sealed interface Relation extends Definition {
@@ -70,14 +109,24 @@ public sealed interface Definition {
     /** What has an Iceberg table that Freshet writes. */
     sealed interface Stored extends Located {}
 
+    /** A relation whose Iceberg table goes by its name. */
+    sealed interface Owner extends Relation, Stored {
+        Owner named(Header newHeader, TablePlace newPlace);
+
+        @Override
+        default Definition named(Header newHeader) {
+            return named(newHeader, new TablePlace(place().catalog(), newHeader.schema(), newHeader.name(), place()));
+        }
+    }
+
     /** A query whose result is kept in an Iceberg table. */
     sealed interface Maintained extends Stored {
         Plan plan();
 
         /** Names the plan, so that state is never used with another than the one that made it. */
-        default String revision() {
-            return id();
-        }
+        String revision();
+
+        Maintained replanned(Plan newPlan, String newRevision);
 
         /** The time between commits; absent for every checkpoint. */
         @Nullable
@@ -104,6 +153,15 @@ public sealed interface Definition {
             SourceSpec spec,
             String start,
             @Nullable Watermark watermark) implements Relation {
+        @Override
+        public Definition named(Header newHeader) {
+            return new SourceDefinition(
+                    newHeader,
+                    new SourceSpec(newHeader.name(), spec.schema(), spec.options(), spec.format(), spec.encoding()),
+                    start,
+                    watermark);
+        }
+
         @Override
         public boolean appendOnly() {
             return true;
@@ -141,15 +199,29 @@ public sealed interface Definition {
             @Nullable Long commitSeconds,
             @Nullable Watermark watermark,
             boolean appendOnly)
-            implements Relation, Stored {
+            implements Owner {
+        @Override
+        public TableDefinition named(Header newHeader, TablePlace newPlace) {
+            return new TableDefinition(
+                    newHeader,
+                    columns,
+                    key,
+                    newPlace,
+                    icebergEngine,
+                    connectionId,
+                    commitSeconds,
+                    watermark,
+                    appendOnly);
+        }
+
         @Override
         public ObjectKind kind() {
             return ObjectKind.TABLE;
         }
 
         @Override
-        public List<String> dependencies() {
-            return Stream.ofNullable(connectionId).toList();
+        public Stream<String> ownDependencies() {
+            return Stream.ofNullable(connectionId);
         }
     }
 
@@ -158,11 +230,17 @@ public sealed interface Definition {
      * found by its place at each read, and is kept among the definitions for as long as one of them reads it.
      */
     record ForeignTable(Header header, Schema columns, TablePlace place) implements Relation, Located {
+        @Override
+        public Definition named(Header newHeader) {
+            return new ForeignTable(newHeader, columns, place);
+        }
+
         public static ForeignTable of(TablePlace place, Schema columns) {
             String id = UUID.nameUUIDFromBytes(
                             Json.write(List.of(place, columns)).getBytes(UTF_8))
                     .toString();
-            return new ForeignTable(new Header(id, place.namespace(), place.name(), ""), columns, place);
+            return new ForeignTable(
+                    new Header(id, place.namespace(), place.name(), "", Wording.NONE, List.of()), columns, place);
         }
 
         @Override
@@ -197,7 +275,14 @@ public sealed interface Definition {
             @Nullable Long maxStalenessMillis,
             Map<String, String> options,
             Map<String, String> notes)
-            implements Relation, Maintained {
+            implements Owner, Maintained {
+        @Override
+        public Maintained replanned(Plan newPlan, String newRevision) {
+            return new ViewDefinition(
+                    header, newRevision, newPlan, starts, place, commitSeconds, maxStalenessMillis, options, notes);
+        }
+
+        @Override
         public ViewDefinition named(Header newHeader, TablePlace newPlace) {
             return new ViewDefinition(
                     newHeader, revision, plan, starts, newPlace, commitSeconds, maxStalenessMillis, options, notes);
@@ -229,8 +314,8 @@ public sealed interface Definition {
         }
 
         @Override
-        public List<String> dependencies() {
-            return inputs();
+        public Stream<String> ownDependencies() {
+            return inputs().stream();
         }
     }
 
@@ -243,6 +328,7 @@ public sealed interface Definition {
      */
     record SinkDefinition(
             Header header,
+            String revision,
             Plan plan,
             Map<String, String> starts,
             TablePlace place,
@@ -253,20 +339,94 @@ public sealed interface Definition {
             @Nullable String connectionId)
             implements Maintained {
         @Override
+        public Definition named(Header newHeader) {
+            return new SinkDefinition(
+                    newHeader, revision, plan, starts, place, commitSeconds, history, appends, tableId, connectionId);
+        }
+
+        @Override
+        public Maintained replanned(Plan newPlan, String newRevision) {
+            return new SinkDefinition(
+                    header,
+                    newRevision,
+                    newPlan,
+                    starts,
+                    place,
+                    commitSeconds,
+                    history,
+                    appends,
+                    tableId,
+                    connectionId);
+        }
+
+        @Override
+        public boolean needsNameOf(String dependencyId) {
+            return dependencyId.equals(tableId);
+        }
+
+        @Override
         public ObjectKind kind() {
             return ObjectKind.SINK;
         }
 
         @Override
-        public List<String> dependencies() {
+        public Stream<String> ownDependencies() {
             return Stream.of(inputs().stream(), Stream.ofNullable(tableId), Stream.ofNullable(connectionId))
-                    .flatMap(ids -> ids)
-                    .toList();
+                    .flatMap(ids -> ids);
+        }
+    }
+
+    /** SQL that is kept as text, and expanded wherever it is used. */
+    sealed interface Expanded extends Definition {
+        String text();
+
+        String timeZone();
+
+        default StoredText stored() {
+            return new StoredText(
+                    text(), header().wording().dialect(), header().wording().schema(), ZoneId.of(timeZone()));
+        }
+
+        @Override
+        default boolean needsNameOf(String dependencyId) {
+            return true;
+        }
+    }
+
+    /** A view that stores no rows. */
+    record PlainView(Header header, String text, String timeZone, Schema columns) implements Expanded {
+        @Override
+        public ObjectKind kind() {
+            return ObjectKind.VIEW;
+        }
+
+        @Override
+        public Definition named(Header newHeader) {
+            return new PlainView(newHeader, text, timeZone, columns);
+        }
+    }
+
+    /** A function whose body is SQL. */
+    record SqlFunction(Header header, String text, String timeZone, List<Field> parameters, Type result)
+            implements Expanded {
+        @Override
+        public ObjectKind kind() {
+            return ObjectKind.FUNCTION;
+        }
+
+        @Override
+        public Definition named(Header newHeader) {
+            return new SqlFunction(newHeader, text, timeZone, parameters, result);
         }
     }
 
     /** A named Iceberg catalog. */
     record ConnectionDefinition(Header header, CatalogSpec catalog) implements Definition {
+        @Override
+        public Definition named(Header newHeader) {
+            return new ConnectionDefinition(newHeader, catalog);
+        }
+
         @Override
         public ObjectKind kind() {
             return ObjectKind.CONNECTION;

@@ -72,20 +72,22 @@ public final class Deployment implements AutoCloseable {
         control.define(definitions -> definitions.withoutUnowned(table.id()));
     }
 
-    /** Completes the renaming of a view, which its definition already shows. */
-    public void finishMove(String id) {
+    /** Completes the renaming of a definition's table, and says whether there was one to complete. */
+    public boolean finishMove(String id) {
         Definitions before = control.refresh().definitions();
-        if (before.byId(id).orElse(null) instanceof Definition.ViewDefinition view
-                && view.place().former() != null) {
-            before.unowned().stream()
-                    .filter(table -> table.place().sameTable(view.place(), settings.catalog()))
-                    .forEach(this::discard);
-            tables.move(view);
-            control.define(definitions -> definitions.byId(id).orElse(null) instanceof Definition.ViewDefinition now
-                            && now.place().equals(view.place())
-                    ? definitions.replacing(now.named(now.header(), now.place().movingFrom(null)), List.of())
-                    : definitions);
+        if (!(before.byId(id).orElse(null) instanceof Definition.Owner owner)
+                || owner.place().former() == null) {
+            return false;
         }
+        before.unowned().stream()
+                .filter(table -> table.place().sameTable(owner.place(), settings.catalog()))
+                .forEach(this::discard);
+        tables.move(owner);
+        control.define(definitions -> definitions.byId(id).orElse(null) instanceof Definition.Owner now
+                        && now.place().equals(owner.place())
+                ? definitions.replacing(now.named(now.header(), now.place().movingFrom(null)), List.of())
+                : definitions);
+        return true;
     }
 
     @Override

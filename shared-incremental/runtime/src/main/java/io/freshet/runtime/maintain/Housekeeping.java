@@ -48,9 +48,9 @@ final class Housekeeping {
                                 deployment.host().offload()));
             }
         }
-        for (Definition.ViewDefinition view : definitions.ofType(Definition.ViewDefinition.class)) {
-            if (view.place().former() != null) {
-                chores.put("rename " + view.place().former(), () -> deployment.finishMove(view.id()));
+        for (Definition.Owner owner : definitions.ofType(Definition.Owner.class)) {
+            if (owner.place().former() != null) {
+                chores.put("rename " + owner.place().former(), () -> deployment.finishMove(owner.id()));
             }
         }
         for (Definitions.Unowned table : definitions.unowned()) {

@@ -63,6 +63,10 @@ final class Input implements AutoCloseable {
         return definition.id();
     }
 
+    Definition.Relation definition() {
+        return definition;
+    }
+
     boolean isTable() {
         return definition instanceof Definition.Located;
     }

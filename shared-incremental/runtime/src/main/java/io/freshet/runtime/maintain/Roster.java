@@ -77,9 +77,18 @@ final class Roster implements AutoCloseable {
 
     private void addInputs(Definition.Maintained definition) {
         for (String id : definition.inputs()) {
-            if (!jobs.containsKey(id) && !inputs.containsKey(id)) {
-                Definition.Relation relation = (Definition.Relation) definitions.require(id);
-                inputs.put(id, new Input(relation, durable.positions().get(id), deployment, tickets));
+            Input known = inputs.get(id);
+            if (definitions.require(id) instanceof Definition.Relation relation
+                    && !(relation instanceof Definition.Maintained)
+                    && (known == null || !known.definition().equals(relation))) {
+                inputs.put(
+                        id,
+                        new Input(
+                                relation,
+                                known == null ? durable.positions().get(id) : known.position(),
+                                deployment,
+                                tickets));
+                Optional.ofNullable(known).ifPresent(Input::close);
             }
         }
     }

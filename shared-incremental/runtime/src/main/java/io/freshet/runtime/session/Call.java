@@ -10,12 +10,18 @@ import io.freshet.runtime.Access;
 import io.freshet.runtime.Progress;
 import io.freshet.runtime.Result;
 import io.freshet.runtime.SessionContext;
+import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.Definitions;
 import io.freshet.runtime.deployment.Deployment;
 import io.freshet.runtime.maintain.Maintenance;
 import io.freshet.sql.QueryContext;
 import io.freshet.sql.QueryPlanner;
 import io.freshet.sql.RelationInfo;
 import io.freshet.sql.Relations;
+import io.freshet.sql.parser.ScriptStatement;
+import io.freshet.sql.parser.StatementParser;
+import io.freshet.sql.statement.Statement;
+import java.time.ZoneId;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -73,6 +79,33 @@ public final class Call implements Maintenance.Watcher {
             names = new Names(deployment.control().refresh().definitions(), deployment.tables(), settings.context());
         }
         return names;
+    }
+
+    public Statement parse(ScriptStatement statement) {
+        return StatementParser.parse(
+                statement, settings.context().dialect(), settings.context().catalogNames());
+    }
+
+    /** A call that reads a definition's statement as its own CREATE did, but among these definitions. */
+    Call asAuthorOf(Definition.Maintained definition, Definitions definitions) {
+        Definition.Wording wording = definition.header().wording();
+        SessionContext context = new SessionContext(
+                wording.dialect(),
+                wording.catalog(),
+                wording.schema(),
+                ZoneId.of(definition.plan().timeZone()),
+                wording.catalogNames(),
+                Access.ALL,
+                settings.context().functions());
+        Call author = new Call(
+                deployment,
+                maintenance,
+                new SessionSettings(context),
+                definition.header().sql(),
+                listener,
+                cancelled);
+        author.names = new Names(definitions, deployment.tables(), context);
+        return author;
     }
 
     /** A planner for a query that runs once, or for one that is maintained. */

@@ -8,6 +8,7 @@ import io.freshet.engine.plan.Expression;
 import io.freshet.engine.plan.Plan;
 import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.row.RowCodec;
+import io.freshet.engine.type.Schema;
 import io.freshet.engine.type.Type;
 import io.freshet.iceberg.catalog.Backoff;
 import io.freshet.iceberg.edit.TableEditor;
@@ -27,6 +28,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /** INSERT, UPDATE and DELETE. Each is one Iceberg commit, which views then follow. */
 final class Changes {
@@ -34,13 +36,25 @@ final class Changes {
 
     private final Call call;
     private final Queries queries;
+    private @Nullable Plan returning;
 
-    /** A statement's effect on a table, and how many rows it reports. */
-    private record Edit(List<Delta> changes, long rows) {}
+    /** A statement's effect on a table, and the rows that it reports. */
+    private record Edit(List<Delta> changes, List<Delta> rows) {}
 
     Changes(Call call) {
         this.call = call;
         queries = new Queries(call);
+    }
+
+    Result returning(Statement.Returning statement) {
+        returning =
+                call.authorized(call.planner(false).select(statement.query()).plan());
+        if (statement.change() instanceof Statement.Insert insert) {
+            return insert(insert);
+        }
+        return statement.change() instanceof Statement.Update update
+                ? update(update)
+                : delete((Statement.Delete) statement.change());
     }
 
     Result insert(Statement.Insert statement) {
@@ -49,6 +63,10 @@ final class Changes {
                 call.planner(false).insert(statement, call.relations(false).byId(table.id()));
         call.authorized(selection.plan());
         if (table.icebergEngine() && selection.plan().scans().stream().anyMatch(this::streams)) {
+            if (returning != null) {
+                throw new FreshetException(
+                        ErrorCode.INVALID_STATEMENT, "an INSERT that keeps streaming takes no RETURNING");
+            }
             return new SinkCreation(call).stream(statement, table);
         }
         return edit("INSERT", table, before -> {
@@ -56,7 +74,7 @@ final class Changes {
             if (table.appendOnly() && table.key() != null) {
                 refuseDuplicateKeys(table, table.key(), before, rows);
             }
-            return new Edit(rows, Queries.count(rows));
+            return new Edit(rows, rows);
         });
     }
 
@@ -74,7 +92,7 @@ final class Changes {
                 call.planner(false).delete(statement, call.relations(false).byId(table.id())));
         return edit("DELETE", table, before -> {
             List<Delta> rows = queries.run(plan, Map.of(table.id(), before));
-            return new Edit(rows.stream().map(Delta::negate).toList(), Queries.count(rows));
+            return new Edit(rows.stream().map(Delta::negate).toList(), rows);
         });
     }
 
@@ -98,7 +116,7 @@ final class Changes {
             if (key != null && movesKeys(table, key, removed, added)) {
                 refuseDuplicateKeys(table, key, before, changes);
             }
-            return new Edit(changes, Queries.count(pairs));
+            return new Edit(changes, added);
         });
     }
 
@@ -171,17 +189,21 @@ final class Changes {
             Table table = call.deployment().tables().load(definition);
             TableImage basis = TableImage.of(table);
             Edit edit = editor.apply(FixedInput.of(table, definition.columns(), basis, List.of()));
+            long count = Queries.count(edit.rows());
+            List<Delta> returned = returning == null
+                    ? List.of()
+                    : queries.run(returning, Map.of(definition.id(), FixedInput.of(edit.rows())));
             call.checkCancelled();
             boolean applied;
             try {
-                applied = edit.rows() == 0
+                applied = count == 0
                         || TableEditor.apply(table, definition.columns(), definition.key(), basis, edit.changes());
             } finally {
                 call.maintenance().tableChanged(definition.place());
             }
             if (applied) {
                 call.maintenance().keepOrder(definition.id());
-                return call.done(verb + " " + edit.rows());
+                return call.rows(verb + " " + count, returning == null ? Schema.of() : returning.schema(), returned);
             }
             Backoff.pause(attempt);
         }

@@ -4,6 +4,8 @@ import io.freshet.engine.plan.Watermark;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.sql.RelationInfo;
 import io.freshet.sql.Relations;
+import io.freshet.sql.StoredFunction;
+import io.freshet.sql.StoredQuery;
 import io.freshet.sql.statement.Name;
 import io.freshet.sql.statement.ObjectKind;
 import java.util.List;
@@ -21,8 +23,7 @@ record DefinedRelations(Names names, boolean maintained, Consumer<String> notice
         if (schema.equals(SystemTable.SCHEMA)) {
             return SystemTable.byId(schema + "." + name).map(SystemTable::info);
         }
-        return names.findAny(new Name(schema, name))
-                .filter(Definition.Relation.class::isInstance)
+        return names.use(new Name(schema, name), Definition.Relation.class)
                 .map(found -> describe((Definition.Relation) found));
     }
 
@@ -40,6 +41,23 @@ record DefinedRelations(Names names, boolean maintained, Consumer<String> notice
                                 .filter(Definition.Relation.class::isInstance)
                                 .map(found -> describe((Definition.Relation) found)),
                         Stream.of(SystemTable.values()).map(SystemTable::info))
+                .toList();
+    }
+
+    @Override
+    public Optional<StoredQuery> plainView(String schema, String name) {
+        return names.use(new Name(schema, name), Definition.PlainView.class)
+                .map(Definition.PlainView.class::cast)
+                .map(view -> new StoredQuery(view.stored(), view.columns().names()));
+    }
+
+    @Override
+    public List<StoredFunction> functions(String schema, String name) {
+        return names
+                .use(new Name(schema, name), Definition.SqlFunction.class)
+                .map(Definition.SqlFunction.class::cast)
+                .map(function -> new StoredFunction(function.stored(), function.parameters(), function.result()))
+                .stream()
                 .toList();
     }
 

@@ -8,8 +8,10 @@ import io.freshet.engine.plan.Plan;
 import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
 import io.freshet.engine.type.Type;
+import io.freshet.iceberg.catalog.ControlTable;
 import io.freshet.runtime.Access;
 import io.freshet.runtime.Result;
+import io.freshet.runtime.SessionContext;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.sql.rewrite.PlanPrinter;
 import io.freshet.sql.statement.Name;
@@ -18,6 +20,8 @@ import io.freshet.sql.statement.Statement;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +40,13 @@ final class Listings {
                 .sorted(Comparator.comparing(this::nameOf))
                 .toList();
         return text("SHOW", List.of("name"), Lists.transform(found, definition -> List.of(nameOf(definition))));
+    }
+
+    Result schemas() {
+        Set<String> names = new TreeSet<>(call.deployment().tables().lake(null).schemaNames());
+        names.remove(ControlTable.NAMESPACE);
+        names.addAll(List.of(SessionContext.SHELL.schema(), SystemTable.SCHEMA));
+        return text("SHOW", List.of("name"), names.stream().map(List::of).toList());
     }
 
     private String nameOf(Definition definition) {
@@ -72,11 +83,14 @@ final class Listings {
         if (definition instanceof Definition.Relation relation) {
             return columns(relation.columns(), relation.key());
         }
+        if (definition instanceof Definition.PlainView view) {
+            return columns(view.columns(), null);
+        }
         if (definition instanceof Definition.SinkDefinition sink) {
             return columns(sink.plan().schema(), sink.plan().key());
         }
         throw new FreshetException(
-                ErrorCode.INVALID_STATEMENT, definition.title() + " has no columns; try SHOW CREATE CONNECTION");
+                ErrorCode.INVALID_STATEMENT, definition.title() + " has no columns; try SHOW CREATE");
     }
 
     private Result columns(Schema columns, @Nullable List<Integer> key) {

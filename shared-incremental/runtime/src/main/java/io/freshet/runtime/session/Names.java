@@ -14,9 +14,11 @@ import io.freshet.runtime.deployment.Tables;
 import io.freshet.sql.statement.Name;
 import io.freshet.sql.statement.ObjectKind;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -26,6 +28,7 @@ import java.util.stream.Stream;
 final class Names {
     private final Definitions definitions;
     private final Tables tables;
+    private final Set<Definition> used = new LinkedHashSet<>();
     private final SessionContext context;
     private final Map<String, Definition.ForeignTable> foreign = new HashMap<>();
 
@@ -53,6 +56,20 @@ final class Names {
 
     Optional<Definition> find(Name name) {
         return definitions.find(schemaOf(name), name.name());
+    }
+
+    /** The same, for a name in a query, which is noted as used. */
+    Optional<Definition> use(Name name, Class<? extends Definition> type) {
+        Optional<Definition> found =
+                (type == Definition.Relation.class ? findAny(name) : find(name)).filter(type::isInstance);
+        found.filter(definition -> !(definition instanceof Definition.ForeignTable))
+                .ifPresent(used::add);
+        return found;
+    }
+
+    /** The ids of the definitions of this type that the statement's queries have named. */
+    List<String> used(Class<? extends Definition> type) {
+        return used.stream().filter(type::isInstance).map(Definition::id).toList();
     }
 
     /** The definition of this name, or else the catalog's table. */

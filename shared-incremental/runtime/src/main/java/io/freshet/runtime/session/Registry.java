@@ -19,6 +19,7 @@ import io.freshet.sql.statement.ObjectKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -51,15 +52,21 @@ final class Registry {
         if (replaced == null) {
             call.names().definitions().requireFree(schema, name.name());
         }
+        SessionContext context = call.settings().context();
         return new Definition.Header(
-                UUID.randomUUID().toString(), schema, name.name(), withoutSecrets(call.text(), options));
+                UUID.randomUUID().toString(),
+                schema,
+                name.name(),
+                withoutSecrets(call.text(), options),
+                new Definition.Wording(
+                        context.dialect(), context.catalog(), context.schema(), Set.copyOf(context.catalogNames())),
+                List.of());
     }
 
     /** Whether a schema exists, which must not be one of Freshet's own. */
     boolean schemaExists(String schema) {
         if (schema.equals(SystemTable.SCHEMA) || schema.equals(ControlTable.NAMESPACE)) {
-            throw new FreshetException(
-                    ErrorCode.INVALID_STATEMENT, "nothing can be created in schema \"" + schema + "\"");
+            throw new FreshetException(ErrorCode.INVALID_STATEMENT, "schema \"" + schema + "\" is Freshet's own");
         }
         return schema.equals(SessionContext.SHELL.schema())
                 || deployment.tables().lake(null).hasSchema(schema);
@@ -148,19 +155,25 @@ final class Registry {
         return new Definitions.Unowned(definition.id(), definition.place(), deployment.nowMillis());
     }
 
-    /** Waits until a view or sink has caught up and is committed, unless the session says not to. */
-    void await(Definition.Maintained definition) {
+    /** Waits until views or sinks have caught up and are committed, unless the session says not to. */
+    void await(List<? extends Definition> jobs) {
         if (call.settings().backgroundDdl()) {
-            call.notice(definition.title() + " is backfilling in the background; system.relations shows its status");
+            jobs.forEach(job ->
+                    call.notice(job.title() + " is backfilling in the background; system.relations shows its status"));
         } else {
-            call.maintenance().await(new Goal(Goal.Aim.FLUSH, List.of(definition.id())), call);
+            call.maintenance()
+                    .await(
+                            new Goal(
+                                    Goal.Aim.FLUSH,
+                                    jobs.stream().map(Definition::id).toList()),
+                            call);
         }
     }
 
     /** Waits for a new view or sink, which is removed again if it cannot catch up. */
     void awaitCaughtUp(Definition.Maintained definition, boolean madeTable) {
         try {
-            await(definition);
+            await(List.of(definition));
         } catch (RuntimeException e) {
             undo(definition, madeTable, e);
             throw e;

@@ -1,5 +1,7 @@
 package io.freshet.runtime.session;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
 import io.freshet.engine.ErrorCode;
@@ -74,7 +76,8 @@ final class SinkCreation {
         TableLayout layout = TableLayout.parse(options, columns);
         call.maintenance().requireMaintainer();
         Definition.SinkDefinition sink = new Definition.SinkDefinition(
-                header,
+                header.using(call.names().used(Definition.Expanded.class)),
+                header.id(),
                 shaped.plan(),
                 Creation.starts(call, shaped.plan(), skipExpired),
                 place,
@@ -204,6 +207,29 @@ final class SinkCreation {
                 .toList();
     }
 
+    private Plan streamed(Statement.Insert statement, Definition.TableDefinition table) {
+        Plan query = call.planner(true).stream(statement, call.relations(true).byId(table.id()));
+        Plan plan = table.key() == null ? query.withKey(null) : upsert(query, table.key());
+        if (table.appendOnly() && !plan.appendOnly()) {
+            throw new FreshetException(
+                    ErrorCode.INVALID_STATEMENT, table.title() + " is APPEND ONLY, but the query's rows can change");
+        }
+        return plan;
+    }
+
+    /** The plan that a sink's own statement has now. */
+    Plan replan(Statement statement, Definition.SinkDefinition sink) {
+        if (statement instanceof Statement.Insert insert) {
+            return streamed(insert, (Definition.TableDefinition) call.names().byId(requireNonNull(sink.tableId())));
+        }
+        Shaped shaped = shape((Statement.CreateSink) statement);
+        if (sink.history() || shaped.history()) {
+            throw new FreshetException(
+                    ErrorCode.INVALID_STATEMENT, "it would have to write its history of changes anew");
+        }
+        return shaped.plan();
+    }
+
     /** Makes the sink that mirrors an INSERT's query into its table. */
     Result stream(Statement.Insert statement, Definition.TableDefinition table) {
         Definitions definitions = call.names().definitions();
@@ -212,13 +238,7 @@ final class SinkCreation {
                     ErrorCode.ALREADY_EXISTS,
                     sink.title() + " already streams into " + table.title() + "; drop it to change the query");
         });
-        Plan query = call.planner(true).stream(statement, call.relations(true).byId(table.id()));
-        if (table.appendOnly()
-                && (!query.appendOnly() || (table.key() != null && !SinkPlans.isUnique(query, table.key())))) {
-            throw new FreshetException(
-                    ErrorCode.INVALID_STATEMENT, table.title() + " is APPEND ONLY, but the query's rows can change");
-        }
-        Plan plan = table.key() == null ? query.withKey(null) : upsert(query, table.key());
+        Plan plan = streamed(statement, table);
 
         call.maintenance().requireMaintainer();
         String schema = table.header().schema();
@@ -227,14 +247,16 @@ final class SinkCreation {
                 .filter(candidate -> definitions.find(schema, candidate).isEmpty())
                 .findFirst()
                 .orElseThrow();
+        Definition.Header header = registry.header(ObjectKind.SINK, new Name(schema, name), Map.of(), null);
         Definition.SinkDefinition sink = new Definition.SinkDefinition(
-                registry.header(ObjectKind.SINK, new Name(schema, name), Map.of(), null),
+                header.using(call.names().used(Definition.Expanded.class)),
+                header.id(),
                 plan,
                 Creation.starts(call, plan, false),
                 table.place(),
                 table.commitSeconds(),
                 false,
-                query.appendOnly(),
+                plan.appendOnly(),
                 table.id(),
                 null);
         refuseLoop(sink);

@@ -78,7 +78,8 @@ public enum SystemTable {
                 boolean maintained = call.maintenance().holder().isPresent();
                 call.names()
                         .visible()
-                        .filter(definition -> definition.kind() != ObjectKind.CONNECTION)
+                        .filter(definition ->
+                                definition.kind() != ObjectKind.CONNECTION && definition.kind() != ObjectKind.FUNCTION)
                         .forEach(definition ->
                                 rows.add(relationRow(call.deployment(), definition, overview, maintained)));
             }

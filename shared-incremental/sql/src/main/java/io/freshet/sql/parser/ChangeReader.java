@@ -9,7 +9,10 @@ import org.apache.calcite.sql.SqlDelete;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlUpdate;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what follows INSERT, UPDATE and DELETE. */
@@ -22,13 +25,12 @@ final class ChangeReader {
 
     Statement insert() {
         input.expect("into");
-        Name table = input.name();
+        SqlIdentifier table = input.qualifiedIdentifier();
         SqlNodeList columns = atColumnList() ? input.columnList() : SqlNodeList.EMPTY;
         input.refuse("DEFAULT VALUES", "default");
         Query query = new Query(input.query());
         input.refuse("ON CONFLICT", "on", "conflict");
-        input.refuse("RETURNING", "returning");
-        return new Statement.Insert(table, columns, query);
+        return returning(new Statement.Insert(Name.of(table), columns, query), table, null);
     }
 
     Statement update() {
@@ -46,8 +48,12 @@ final class ChangeReader {
             values.add(input.assignedValue());
         } while (input.accept(GrammarConstants.COMMA));
         input.refuse("UPDATE with FROM", "from");
-        return new Statement.Update(
-                Name.of(table), new SqlUpdate(table.getParserPosition(), table, columns, values, where(), null, alias));
+        return returning(
+                new Statement.Update(
+                        Name.of(table),
+                        new SqlUpdate(table.getParserPosition(), table, columns, values, where(), null, alias)),
+                table,
+                alias);
     }
 
     Statement delete() {
@@ -55,8 +61,11 @@ final class ChangeReader {
         SqlIdentifier table = input.qualifiedIdentifier();
         SqlIdentifier alias = alias();
         input.refuse("DELETE with USING", "using");
-        return new Statement.Delete(
-                Name.of(table), new SqlDelete(table.getParserPosition(), table, where(), null, alias));
+        return returning(
+                new Statement.Delete(
+                        Name.of(table), new SqlDelete(table.getParserPosition(), table, where(), null, alias)),
+                table,
+                alias);
     }
 
     /** Tells a list of columns from a query in parentheses. */
@@ -76,8 +85,40 @@ final class ChangeReader {
     }
 
     private @Nullable SqlNode where() {
-        SqlNode condition = input.accept("where") ? input.expression() : null;
-        input.refuse("RETURNING", "returning");
-        return condition;
+        return input.accept("where") ? input.expression() : null;
+    }
+
+    private Statement returning(Statement change, SqlIdentifier table, @Nullable SqlIdentifier tableAlias) {
+        SqlParserPos position = input.peek().position();
+        if (!input.accept("returning")) {
+            return change;
+        }
+        SqlNodeList items = new SqlNodeList(position);
+        do {
+            items.add(
+                    input.accept(GrammarConstants.STAR)
+                            ? SqlIdentifier.star(position)
+                            : aliased(input.expression(), alias()));
+        } while (input.accept(GrammarConstants.COMMA));
+        return new Statement.Returning(
+                change,
+                new Query(new SqlSelect(
+                        position,
+                        null,
+                        items,
+                        aliased(table, tableAlias),
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null)));
+    }
+
+    private static SqlNode aliased(SqlNode node, @Nullable SqlIdentifier alias) {
+        return alias == null ? node : SqlStdOperatorTable.AS.createCall(node.getParserPosition(), node, alias);
     }
 }

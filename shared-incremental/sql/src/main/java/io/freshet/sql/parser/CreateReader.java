@@ -21,13 +21,16 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 
 /** Reads what follows CREATE. */
 final class CreateReader {
-    private static final ImmutableSet<String> KINDS_NOT_BUILT = ImmutableSet.of(
-            "view", "index", "database", "function", "subscription", "secret", "user", "role", "temporary", "temp");
+    private static final ImmutableSet<String> KINDS_NOT_BUILT =
+            ImmutableSet.of("index", "database", "subscription", "secret", "user", "role", "temporary", "temp");
 
     private final Input input;
     private final OptionReader options;
 
-    CreateReader(Input input) {
+    private final ScriptStatement text;
+
+    CreateReader(Input input, ScriptStatement text) {
+        this.text = text;
         this.input = input;
         options = new OptionReader(input);
     }
@@ -46,7 +49,8 @@ final class CreateReader {
         if (input.accept("materialized")) {
             throw input.expected("VIEW");
         }
-        throw input.expectedOneOf(List.of("SOURCE", "TABLE", "MATERIALIZED VIEW", "SINK", "CONNECTION"));
+        throw input.expectedOneOf(
+                List.of("SOURCE", "TABLE", "MATERIALIZED VIEW", "SINK", "CONNECTION", "VIEW", "FUNCTION"));
     }
 
     Statement create() {
@@ -54,8 +58,8 @@ final class CreateReader {
             return schema();
         }
         boolean orReplace = input.accept("or", "replace");
-        if (orReplace && !input.at("materialized")) {
-            throw input.expected("MATERIALIZED VIEW, which alone can be replaced");
+        if (orReplace && !input.at("materialized") && !input.at("view") && !input.at("function")) {
+            throw input.expected("MATERIALIZED VIEW, VIEW or FUNCTION");
         }
         ObjectKind kind = objectKind(input, "CREATE");
         boolean ifNotExists = !orReplace && input.accept("if", "not", "exists");
@@ -64,6 +68,8 @@ final class CreateReader {
             case SOURCE -> source(name, ifNotExists);
             case TABLE -> table(name, ifNotExists);
             case MATERIALIZED_VIEW -> view(name, orReplace, ifNotExists);
+            case VIEW -> plainView(name, orReplace, ifNotExists);
+            case FUNCTION -> new FunctionReader(input, text).function(name, orReplace, ifNotExists);
             case SINK -> sink(name, ifNotExists);
             case CONNECTION -> new Statement.CreateConnection(name, ifNotExists, options.withClause());
         };
@@ -137,6 +143,14 @@ final class CreateReader {
         input.expect("as");
         return new Statement.CreateView(
                 name, orReplace, ifNotExists, with, new Query(input.query(), columns, emitsOnClose()));
+    }
+
+    private Statement.Create plainView(Name name, boolean orReplace, boolean ifNotExists) {
+        List<String> columns = columnNames();
+        input.expect("as");
+        String query = text.from(input.peek().position());
+        return new Statement.CreatePlainView(
+                name, orReplace, ifNotExists, new Query(input.query(), columns, false), query);
     }
 
     private Statement.Create sink(Name name, boolean ifNotExists) {

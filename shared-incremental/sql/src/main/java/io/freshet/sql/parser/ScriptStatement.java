@@ -1,5 +1,7 @@
 package io.freshet.sql.parser;
 
+import org.apache.calcite.sql.parser.SqlParserPos;
+
 /**
  * The text of one statement, and where messages about it count from.
  *
@@ -14,5 +16,17 @@ public record ScriptStatement(String text, int line, int column) {
     /** A statement whose lines count from its first token. Space and comments before that token are dropped. */
     public static ScriptStatement of(String text) {
         return new ScriptStatement(text.substring(ScriptSplitter.firstToken(text)), 1, 1);
+    }
+
+    /** The text from a token on, without a closing semicolon. */
+    String from(SqlParserPos token) {
+        int start = 0;
+        for (int passed = line; passed < token.getLineNum(); passed++) {
+            start = text.indexOf('\n', start) + 1;
+        }
+        String rest = text.substring(text.offsetByCodePoints(
+                        start, token.getColumnNum() - (token.getLineNum() == line ? column : 1)))
+                .strip();
+        return rest.endsWith(";") ? rest.substring(0, rest.length() - 1) : rest;
     }
 }

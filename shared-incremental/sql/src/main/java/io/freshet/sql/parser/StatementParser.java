@@ -57,7 +57,10 @@ public final class StatementParser {
 
     private final Input input;
 
-    private StatementParser(Input input) {
+    private final ScriptStatement text;
+
+    private StatementParser(Input input, ScriptStatement text) {
+        this.text = text;
         this.input = input;
     }
 
@@ -75,7 +78,7 @@ public final class StatementParser {
     public static Statement parse(ScriptStatement statement, Dialect dialect, Set<String> catalogNames) {
         checkText(statement);
         Input input = new Input(statement, dialect, new CatalogNames(catalogNames));
-        Statement parsed = new StatementParser(input).statement();
+        Statement parsed = new StatementParser(input, statement).statement();
         input.refuse("EMIT ON WINDOW CLOSE outside a view or sink", "emit", "on");
         input.expectEnd();
         return parsed;
@@ -112,7 +115,7 @@ public final class StatementParser {
             case "insert" -> new ChangeReader(input).insert();
             case "update" -> new ChangeReader(input).update();
             case "delete" -> new ChangeReader(input).delete();
-            case "create" -> new CreateReader(input).create();
+            case "create" -> new CreateReader(input, text).create();
             case "drop" -> drop();
             case "alter" -> rename(verb);
             case "refresh" -> refresh();
@@ -133,16 +136,13 @@ public final class StatementParser {
     }
 
     private Statement rename(Lexeme verb) {
-        if (input.accept("materialized", "view")) {
-            Name name = input.name();
-            if (input.accept("rename", "to")) {
-                return new Statement.Rename(name, input.name());
-            }
+        ObjectKind kind = CreateReader.objectKind(input, "ALTER");
+        Name name = input.name();
+        if (!input.accept("rename", "to")) {
+            throw Errors.at(
+                    verb.position(), ErrorCode.NOT_SUPPORTED, "ALTER is not supported, other than with RENAME TO");
         }
-        throw Errors.at(
-                verb.position(),
-                ErrorCode.NOT_SUPPORTED,
-                "ALTER is not supported, other than to rename a materialized view");
+        return new Statement.Rename(kind, name, input.name());
     }
 
     private Statement refresh() {
@@ -152,10 +152,17 @@ public final class StatementParser {
     }
 
     private Statement drop() {
-        input.refuse("DROP SCHEMA", "schema");
+        if (input.accept("schema")) {
+            boolean ifExists = input.accept("if", "exists");
+            return new Statement.DropSchema(
+                    input.identifier().getSimple(), ifExists, !input.accept("restrict") && input.accept("cascade"));
+        }
         ObjectKind kind = CreateReader.objectKind(input, "DROP");
         boolean ifExists = input.accept("if", "exists");
         Name name = input.name();
+        if (kind == ObjectKind.FUNCTION && input.at(GrammarConstants.LPAREN)) {
+            new FunctionReader(input, text).parameters();
+        }
         boolean cascade = !input.accept("restrict") && input.accept("cascade");
         return new Statement.Drop(kind, name, ifExists, cascade);
     }
@@ -187,6 +194,9 @@ public final class StatementParser {
             if (input.accept((kind.noun() + "s").split(" ", -1))) {
                 return new Statement.ShowObjects(kind);
             }
+        }
+        if (input.accept("schemas")) {
+            return new Statement.ShowSchemas();
         }
         if (input.accept("create")) {
             return new Statement.ShowCreate(CreateReader.objectKind(input, "SHOW CREATE"), input.name());

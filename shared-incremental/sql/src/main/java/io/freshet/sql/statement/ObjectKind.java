@@ -8,7 +8,9 @@ public enum ObjectKind {
     TABLE,
     MATERIALIZED_VIEW,
     SINK,
-    CONNECTION;
+    CONNECTION,
+    VIEW,
+    FUNCTION;
 
     /** The kind as messages spell it, such as {@code materialized view}. */
     public String noun() {

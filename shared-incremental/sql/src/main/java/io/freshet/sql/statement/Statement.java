@@ -1,6 +1,8 @@
 package io.freshet.sql.statement;
 
+import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
+import io.freshet.engine.type.Type;
 import java.util.List;
 import java.util.Map;
 import org.apache.calcite.sql.SqlNode;
@@ -62,10 +64,39 @@ public sealed interface Statement {
 
     record CreateConnection(Name name, boolean ifNotExists, Map<String, String> options) implements Create {}
 
+    /** CREATE VIEW, with the text of its query. */
+    record CreatePlainView(Name name, boolean orReplace, boolean ifNotExists, Query query, String text)
+            implements Create {
+        @Override
+        public Map<String, String> options() {
+            return Map.of();
+        }
+    }
+
+    /** CREATE FUNCTION. A parameter without a name has an empty one. */
+    record CreateFunction(
+            Name name, boolean orReplace, boolean ifNotExists, List<Field> parameters, Type result, String body)
+            implements Create {
+        @Override
+        public Map<String, String> options() {
+            return Map.of();
+        }
+    }
+
     record CreateSchema(String name, boolean ifNotExists) implements Statement {}
 
-    /** ALTER MATERIALIZED VIEW … RENAME TO. */
-    record Rename(Name name, Name newName) implements Statement {}
+    record DropSchema(String name, boolean ifExists, boolean cascade) implements Statement {}
+
+    record ShowSchemas() implements Statement {}
+
+    /** An INSERT, UPDATE or DELETE with RETURNING, whose query selects from its table. */
+    record Returning(Statement change, Query query) implements Statement {}
+
+    record Rename(ObjectKind kind, Name name, Name newName) implements Statement {
+        public Rename(Name view, Name newName) {
+            this(ObjectKind.MATERIALIZED_VIEW, view, newName);
+        }
+    }
 
     /** REFRESH MATERIALIZED VIEW. */
     record Refresh(Name name) implements Statement {}

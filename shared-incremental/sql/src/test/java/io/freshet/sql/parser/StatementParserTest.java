@@ -169,11 +169,10 @@ class StatementParserTest {
             CREATE TABLE t (ab INT, PRIMARY KEY (ba))         | 38: column "ba" of the primary key does not exist; did you mean "ab"?
             CREATE TABLE t (a INT NOT NULL)                   | 23: NOT NULL on a column outside the primary key is not supported
             CREATE SOURCE s (a DATE, WATERMARK FOR a AS b)    | 45: a watermark must be its column
-            CREATE VIEW v AS SELECT 1                         | 8: CREATE VIEW is not supported
+            CREATE INDEX v ON t (a)                           | 8: CREATE INDEX is not supported
             ALTER SINK k PAUSE                                | 1: ALTER is not supported
             SELECT DISTINCT ON (a) a FROM t                   | 8: DISTINCT ON is not supported
             SELECT * FROM t EMIT ON WINDOW CLOSE              | 17: EMIT ON WINDOW CLOSE outside a view or sink is not supported
-            INSERT INTO t VALUES (1) RETURNING a              | 26: RETURNING is not supported
             """)
     void saysWhereAndWhatAMistakeIs(String sql, String message) {
         assertThatThrownBy(() -> parse(sql))
