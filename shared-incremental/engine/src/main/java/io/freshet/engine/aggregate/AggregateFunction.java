@@ -1,5 +1,6 @@
 package io.freshet.engine.aggregate;
 
+import io.freshet.engine.plan.SortKey;
 import io.freshet.engine.state.StateStore;
 import io.freshet.engine.type.Type;
 import java.util.List;
@@ -13,9 +14,19 @@ interface AggregateFunction {
     /** An accumulator with no slots yet. */
     Accumulator accumulator(Binding binding);
 
-    /** Whether a row with a NULL argument is left out. */
-    default boolean skipsNulls() {
+    /** Whether a row in which this argument is NULL is left out. */
+    default boolean skipsNull(int argument) {
         return true;
+    }
+
+    /** Whether the call's ORDER BY matters. Its columns then follow the arguments. */
+    default boolean followsOrder() {
+        return false;
+    }
+
+    /** Whether it stores each distinct value of a group. */
+    default boolean keepsValues(boolean appendOnly) {
+        return false;
     }
 
     /** Whether a second copy of a value changes nothing, so that DISTINCT needs no state. */
@@ -26,8 +37,15 @@ interface AggregateFunction {
     /**
      * One call of a function in one partition.
      *
+     * @param order the ORDER BY, over the last of the arguments
      * @param appendOnly whether all weights are positive
      * @param name what the names of this call's own state tables start with
      */
-    record Binding(List<Type> arguments, Type result, boolean appendOnly, StateStore state, String name) {}
+    record Binding(
+            List<Type> arguments,
+            List<SortKey> order,
+            Type result,
+            boolean appendOnly,
+            StateStore state,
+            String name) {}
 }

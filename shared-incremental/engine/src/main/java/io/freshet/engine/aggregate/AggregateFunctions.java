@@ -12,23 +12,36 @@ import java.util.stream.Collectors;
 
 /** The aggregate functions by name, with PostgreSQL's result types. */
 public final class AggregateFunctions {
-    private static final ImmutableMap<String, AggregateFunction> FUNCTIONS = ImmutableMap.of(
-            "count", new Count(),
-            "sum", new Sum(),
-            "avg", new Average(),
-            "min", new Extreme(false),
-            "max", new Extreme(true));
-
-    /** These serve Trino's and Spark's dialects, and take only doubles. */
-    private static final ImmutableMap<String, AggregateFunction> VARIANTS = ImmutableMap.of(
-            "var_pop",
-            new Variance(false, false),
-            "var_samp",
-            new Variance(true, false),
-            "stddev_pop",
-            new Variance(false, true),
-            "stddev_samp",
-            new Variance(true, true));
+    private static final ImmutableMap<String, AggregateFunction> FUNCTIONS =
+            ImmutableMap.<String, AggregateFunction>builder()
+                    .put("count", new Count())
+                    .put("sum", new Sum())
+                    .put("avg", new Average())
+                    .put("min", new Extreme(false))
+                    .put("max", new Extreme(true))
+                    .put("var_pop", new Variance(false, false))
+                    .put("var_samp", new Variance(true, false))
+                    .put("variance", new Variance(true, false))
+                    .put("stddev_pop", new Variance(false, true))
+                    .put("stddev_samp", new Variance(true, true))
+                    .put("stddev", new Variance(true, true))
+                    .put("bool_and", new Bitwise(Bitwise.Operation.AND, true))
+                    .put("every", new Bitwise(Bitwise.Operation.AND, true))
+                    .put("bool_or", new Bitwise(Bitwise.Operation.OR, true))
+                    .put("bit_and", new Bitwise(Bitwise.Operation.AND, false))
+                    .put("bit_or", new Bitwise(Bitwise.Operation.OR, false))
+                    .put("bit_xor", new Bitwise(Bitwise.Operation.XOR, false))
+                    .put("min_by", Pick.MIN_BY)
+                    .put("max_by", Pick.MAX_BY)
+                    .put("arg_min", Pick.ARG_MIN)
+                    .put("arg_max", Pick.ARG_MAX)
+                    .put("first_value", Pick.FIRST_VALUE)
+                    .put("last_value", Pick.LAST_VALUE)
+                    .put("any_value", Pick.ANY_VALUE)
+                    .put("array_agg", Listing.ARRAY_AGG)
+                    .put("string_agg", Listing.STRING_AGG)
+                    .put("approx_count_distinct", new DistinctEstimate())
+                    .buildOrThrow();
 
     private AggregateFunctions() {}
 
@@ -50,7 +63,7 @@ public final class AggregateFunctions {
     }
 
     static AggregateFunction named(String name) {
-        AggregateFunction function = FUNCTIONS.getOrDefault(name.toLowerCase(Locale.ROOT), VARIANTS.get(name));
+        AggregateFunction function = FUNCTIONS.get(name.toLowerCase(Locale.ROOT));
         if (function == null) {
             throw new FreshetException(
                     ErrorCode.NOT_FOUND,

@@ -24,7 +24,8 @@ public final class Aggregations {
 
     /** Whether a call stores each distinct value of a group, and not only a running result. */
     public static boolean keepsValues(AggregateCall call, boolean appendOnlyInput) {
-        return AggregateFunctions.named(call.function()) instanceof Extreme ? !appendOnlyInput : call.distinct();
+        AggregateFunction function = AggregateFunctions.named(call.function());
+        return function.keepsValues(appendOnlyInput) || (call.distinct() && !function.ignoresDuplicates());
     }
 
     /** Whether equal values can look different, as 0 and -0 do, or 1 day and 24 hours. */

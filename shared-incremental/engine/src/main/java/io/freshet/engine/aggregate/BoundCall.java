@@ -5,19 +5,31 @@ import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.LongColumn;
 import io.freshet.engine.plan.AggregateCall;
 import io.freshet.engine.plan.PlanNode;
+import io.freshet.engine.plan.SortKey;
 import io.freshet.engine.state.StateStore;
 import io.freshet.engine.type.Type;
+import java.util.ArrayList;
 import java.util.List;
 
 /** An aggregate call of one partition: its function, and which rows and columns of the input reach it. */
-record BoundCall(AggregateCall call, AggregateFunction function, AggregateFunction.Binding binding) {
+record BoundCall(
+        AggregateCall call, List<Integer> columns, AggregateFunction function, AggregateFunction.Binding binding) {
     static BoundCall of(AggregateCall call, PlanNode.Aggregate node, StateStore state, String name) {
-        List<Type> arguments =
-                call.arguments().stream().map(node.input().types()::get).toList();
+        AggregateFunction function = AggregateFunctions.named(call.function());
+        List<Integer> columns = new ArrayList<>(call.arguments());
+        List<SortKey> order = new ArrayList<>();
+        if (function.followsOrder()) {
+            for (SortKey key : call.order()) {
+                order.add(new SortKey(columns.size(), key.descending(), key.nullsFirst()));
+                columns.add(key.column());
+            }
+        }
+        List<Type> types = columns.stream().map(node.input().types()::get).toList();
         return new BoundCall(
                 call,
-                AggregateFunctions.named(call.function()),
-                new AggregateFunction.Binding(arguments, call.type(), node.appendOnlyInput(), state, name));
+                columns,
+                function,
+                new AggregateFunction.Binding(types, order, call.type(), node.appendOnlyInput(), state, name));
     }
 
     Accumulator newAccumulator() {
@@ -29,7 +41,7 @@ record BoundCall(AggregateCall call, AggregateFunction function, AggregateFuncti
 
     /** Those of the live rows, the ones that have a weight, that count for this call. */
     GroupedRows select(Delta delta, GroupedRows live) {
-        List<Column> arguments = delta.columns(call.arguments());
+        List<Column> arguments = delta.columns(columns);
         int[] rows = live.rows;
         int count = live.count;
         Integer filter = call.filter();
@@ -44,9 +56,9 @@ record BoundCall(AggregateCall call, AggregateFunction function, AggregateFuncti
                 }
             }
         }
-        for (Column argument : arguments) {
-            boolean[] nulls = argument.nulls();
-            if (nulls != null && function.skipsNulls()) {
+        for (int argument = 0; argument < call.arguments().size(); argument++) {
+            boolean[] nulls = arguments.get(argument).nulls();
+            if (nulls != null && function.skipsNull(argument)) {
                 int[] kept = new int[count];
                 int keptCount = 0;
                 for (int i = 0; i < count; i++) {

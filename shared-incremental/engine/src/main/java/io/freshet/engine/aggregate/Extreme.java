@@ -19,7 +19,7 @@ final class Extreme implements AggregateFunction {
         return arguments.size() == 1 && orderable(arguments.get(0)) ? Optional.of(arguments.get(0)) : Optional.empty();
     }
 
-    private static boolean orderable(Type type) {
+    static boolean orderable(Type type) {
         return type.kind() != Kind.MAP && type.fieldTypes().stream().allMatch(Extreme::orderable);
     }
 
@@ -29,9 +29,14 @@ final class Extreme implements AggregateFunction {
     }
 
     @Override
+    public boolean keepsValues(boolean appendOnly) {
+        return !appendOnly;
+    }
+
+    @Override
     public Accumulator accumulator(Binding binding) {
         return binding.appendOnly() && binding.result().layout() == Layout.LONG
                 ? new RunningLongExtremes(greatest)
-                : new RankedExtremes(binding, greatest);
+                : new RankedExtremes(binding, new Ranking(binding.arguments(), List.of(), 1), greatest);
     }
 }

@@ -2,17 +2,13 @@ package io.freshet.engine.aggregate;
 
 import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.data.Column;
-import io.freshet.engine.plan.SortKey;
 import io.freshet.engine.row.Keys;
-import io.freshet.engine.row.RowCodec;
-import io.freshet.engine.row.SortKeyCodec;
 import java.util.BitSet;
-import java.util.List;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * MIN or MAX of any type, compared by rank: bytes in the type's order.
+ * The value of least or greatest rank, of any type.
  *
  * <p>A slot holds the extreme of the values that have a positive count, or is marked as having lost it. Unless the
  * input is append-only, all values are counted in an ordered map, where a slot that has lost its extreme finds the next
@@ -20,19 +16,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class RankedExtremes implements Accumulator {
     private final boolean greatest;
-    private final boolean manyForms;
-    private final RowCodec valueCodec;
-    private final SortKeyCodec rankCodec;
+    private final Ranking ranking;
     private final @Nullable ValueCounts counts;
     private final SlotBytes ranks = new SlotBytes();
     private final SlotBytes values = new SlotBytes();
     private final BitSet lost = new BitSet();
 
-    RankedExtremes(AggregateFunction.Binding binding, boolean greatest) {
+    RankedExtremes(AggregateFunction.Binding binding, Ranking ranking, boolean greatest) {
         this.greatest = greatest;
-        manyForms = Aggregations.hasManyForms(binding.result());
-        valueCodec = new RowCodec(binding.arguments());
-        rankCodec = new SortKeyCodec(binding.arguments(), List.of(new SortKey(0, false, false)));
+        this.ranking = ranking;
         counts = binding.appendOnly() ? null : new ValueCounts(binding.state().orderedMap(binding.name() + ".values"));
     }
 
@@ -61,8 +53,8 @@ final class RankedExtremes implements Accumulator {
     @Override
     public void add(GroupedRows rows) {
         GroupedRows input = rows.dense();
-        BytesColumn newValues = valueCodec.encode(input.arguments, input.count);
-        BytesColumn newRanks = rank(input, newValues);
+        BytesColumn newValues = ranking.values(input);
+        BytesColumn newRanks = ranking.ranks(input, newValues);
         if (counts == null) {
             for (int row = 0; row < input.count; row++) {
                 offer(input.slots[row], newRanks, newValues, row);
@@ -106,7 +98,7 @@ final class RankedExtremes implements Accumulator {
 
     @Override
     public Column results(int from, int to, IntConsumer overflowed) {
-        return valueCodec.decode(values.column(from, to)).get(0);
+        return ranking.decode(values.column(from, to)).get(0);
     }
 
     @Override
@@ -123,20 +115,5 @@ final class RankedExtremes implements Accumulator {
         }
         ranks.set(slot, newRanks, row);
         values.set(slot, newValues, row);
-    }
-
-    /** Equal values of different form are ordered by their bytes, so the result is one that the group really has. */
-    private BytesColumn rank(GroupedRows input, BytesColumn encoded) {
-        BytesColumn sortKeys = rankCodec.encode(input.arguments, input.count);
-        if (!manyForms) {
-            return sortKeys;
-        }
-        RecordWriter both = new RecordWriter(input.count);
-        for (int row = 0; row < input.count; row++) {
-            both.writeBytes(sortKeys, row);
-            both.writeBytes(encoded, row);
-            both.endRecord();
-        }
-        return both.build();
     }
 }

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.row.Keys;
 import io.freshet.engine.state.OrderedStateMap;
+import java.util.function.LongConsumer;
 
 /** For each group, how many copies it has of each value, in the order of the values' ranks. O(log n) a row. */
 final class ValueCounts {
@@ -90,6 +91,28 @@ final class ValueCounts {
                 found.appendNull();
             }
         }
+    }
+
+    /** Appends a group's values in order, each with its count. False if all the copies would pass this many bytes. */
+    boolean appendAll(Keys groups, int group, long mostBytes, BytesColumn.Builder values, LongConsumer counts) {
+        BytesColumn.Builder builder = new BytesColumn.Builder(16);
+        try (OrderedStateMap.Cursor cursor = entries.entries(groups, group, null, false)) {
+            while (builder.position() <= mostBytes && cursor.next()) {
+                cursor.appendValue(builder);
+            }
+        }
+        BytesColumn found = builder.build();
+        RecordReader reader = new RecordReader(found);
+        double bytes = 0;
+        for (int row = 0; row < found.size(); row++) {
+            reader.open(row);
+            long count = reader.readLong();
+            checkState(count > 0, "An aggregate lost a value that it never had");
+            counts.accept(count);
+            appendRest(found, row, reader, values);
+            bytes += (double) count * found.length(row);
+        }
+        return bytes <= mostBytes;
     }
 
     /** The values in entries that {@link #appendEnd} found. */

@@ -3,6 +3,8 @@ package io.freshet.engine.aggregate;
 import io.freshet.engine.data.Column;
 import io.freshet.engine.data.DoubleColumn;
 import io.freshet.engine.type.Type;
+import io.freshet.engine.value.Decimals;
+import io.freshet.engine.value.Int128;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
@@ -12,18 +14,18 @@ import java.util.Optional;
 import java.util.function.IntConsumer;
 
 /**
- * The variance or standard deviation of doubles. The values and their squares are summed exactly, so taking a value away
+ * The variance or standard deviation of numbers, as a double. The values and their squares are summed exactly, so taking a value away
  * undoes it and the result is rounded once.
  */
 record Variance(boolean sample, boolean root) implements AggregateFunction {
     @Override
     public Optional<Type> resultType(List<Type> arguments) {
-        return arguments.equals(List.of(Type.DOUBLE)) ? Optional.of(Type.DOUBLE) : Optional.empty();
+        return arguments.size() == 1 && arguments.get(0).isNumeric() ? Optional.of(Type.DOUBLE) : Optional.empty();
     }
 
     @Override
     public Accumulator accumulator(Binding binding) {
-        return new Slots();
+        return new Slots(binding.arguments().get(0).scale());
     }
 
     /** One group. The sum counts units of 2^exponent, and the sum of squares units of its square. */
@@ -51,6 +53,13 @@ record Variance(boolean sample, boolean root) implements AggregateFunction {
             }
         }
 
+        void add(BigInteger unscaled, long weight) {
+            count += weight;
+            BigInteger weighted = unscaled.multiply(BigInteger.valueOf(weight));
+            sum = sum.add(weighted);
+            squares = squares.add(weighted.multiply(unscaled));
+        }
+
         BigDecimal variance(long divisor) {
             BigInteger rows = BigInteger.valueOf(count);
             BigInteger spread = squares.multiply(rows).subtract(sum.multiply(sum));
@@ -66,6 +75,11 @@ record Variance(boolean sample, boolean root) implements AggregateFunction {
         private static final int BYTES_PER_SLOT = 256;
 
         private final List<Moments> slots = new ArrayList<>();
+        private final int scale;
+
+        Slots(int scale) {
+            this.scale = scale;
+        }
 
         @Override
         public void grow(int capacity) {
@@ -99,10 +113,17 @@ record Variance(boolean sample, boolean root) implements AggregateFunction {
 
         @Override
         public void add(GroupedRows input) {
-            double[] values = ((DoubleColumn) input.arguments.get(0)).values();
+            Column values = input.arguments.get(0);
+            Int128 exact = new Int128();
             for (int i = 0; i < input.count; i++) {
                 int row = input.rows[i];
-                slots.get(input.slots[row]).add(values[row], input.weights[row]);
+                Moments moments = slots.get(input.slots[row]);
+                if (values instanceof DoubleColumn doubles) {
+                    moments.add(doubles.get(row), input.weights[row]);
+                } else {
+                    exact.set(values, row);
+                    moments.add(Decimals.toBigDecimal(exact, 0).unscaledValue(), input.weights[row]);
+                }
             }
         }
 
@@ -116,7 +137,9 @@ record Variance(boolean sample, boolean root) implements AggregateFunction {
                 } else {
                     double variance = moments.notFinite > 0
                             ? Double.NaN
-                            : moments.variance(divisor).doubleValue();
+                            : moments.variance(divisor)
+                                    .scaleByPowerOfTen(-2 * scale)
+                                    .doubleValue();
                     results.append(root ? Math.sqrt(variance) : variance);
                 }
             }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -75,7 +76,7 @@ class AggregateOracleTest {
         long spilled = 0;
         try (RunningAggregate running = new RunningAggregate(node, new Scratch(budget, directory), groupsInHand)) {
             for (int step = 0; step < 12; step++) {
-                running.run(running.nextStep(), changes(random, live, appendOnly));
+                running.run(running.nextStep(), changes(random, live, appendOnly, TYPES, () -> row(random)));
                 assertThat(running.result())
                         .as("seed %d, step %d, %s", seed, step, calls)
                         .isEqualTo(PlainAggregate.result(node, live));
@@ -101,10 +102,11 @@ class AggregateOracleTest {
     }
 
     /** Changes the live rows, and gives the changes shuffled, so that a row may be taken away before it is added. */
-    private static List<Delta> changes(Random random, List<List<Object>> live, boolean appendOnly) {
+    static List<Delta> changes(
+            Random random, List<List<Object>> live, boolean appendOnly, List<Type> types, Supplier<List<Object>> rows) {
         List<Map.Entry<List<Object>, Long>> changes = new ArrayList<>();
         for (int left = random.nextInt(20); left > 0; left--) {
-            List<Object> row = row(random);
+            List<Object> row = rows.get();
             int copies = 1 + random.nextInt(2);
             live.addAll(Collections.nCopies(copies, row));
             changes.add(Map.entry(row, (long) copies));
@@ -118,7 +120,7 @@ class AggregateOracleTest {
                 .map(batch -> new Delta(
                         batch.size(),
                         JavaValues.inserts(
-                                        TYPES,
+                                        types,
                                         batch.stream().map(Map.Entry::getKey).toList())
                                 .columns(),
                         batch.stream().mapToLong(Map.Entry::getValue).toArray()))
