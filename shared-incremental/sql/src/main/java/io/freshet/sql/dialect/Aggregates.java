@@ -85,7 +85,10 @@ final class Aggregates {
                 "sum",
                 arguments -> ansi
                         ? add("sum", arguments, Type.BIGINT)
-                        : conversions.cast(add("sum", arguments), Type.BIGINT),
+                        : Terms.call(
+                                "wrapping.low_word",
+                                Type.BIGINT,
+                                add("sum", arguments, Type.decimal(Type.MAX_PRECISION, 0))),
                 INTEGER);
         table.add(
                 "sum",

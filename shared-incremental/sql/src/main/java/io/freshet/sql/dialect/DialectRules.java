@@ -49,6 +49,11 @@ public interface DialectRules {
         return false;
     }
 
+    /** Whether a column that USING merges has the common type of the two, and not that of the one whose value it takes. */
+    default boolean widensUsingColumns() {
+        return true;
+    }
+
     /** Whether {@code ROW(a, b) IS NULL} tests the members. */
     default boolean testsMembersForNull() {
         return false;

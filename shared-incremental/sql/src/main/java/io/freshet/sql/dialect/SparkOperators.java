@@ -111,6 +111,9 @@ final class SparkOperators {
     }
 
     private Term arithmetic(String symbol, List<Term> operands) {
+        if (operands.stream().allMatch(Term::untyped)) {
+            throw Terms.unsupported(symbol, operands);
+        }
         boolean exact = operands.stream().noneMatch(operand -> operand.type().isFloating());
         if (exact && operands.stream().anyMatch(operand -> operand.kind() == Kind.DECIMAL)) {
             if (operands.stream().anyMatch(Term::untyped)) {

@@ -52,6 +52,11 @@ final class SparkRules implements DialectRules {
     }
 
     @Override
+    public boolean widensUsingColumns() {
+        return false;
+    }
+
+    @Override
     public boolean nullsFirst(boolean descending) {
         return !descending;
     }

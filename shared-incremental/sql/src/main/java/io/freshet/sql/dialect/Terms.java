@@ -117,7 +117,6 @@ final class Terms {
     static FreshetException unsupported(String name, List<Term> arguments) {
         return unsupported(arguments.stream()
                 .map(argument -> argument.untyped() ? "NULL" : argument.type().toString())
-                .collect(Collectors.joining(
-                        ", ", (Character.isLetter(name.charAt(0)) ? "" : "operator ") + name + "(", ")")));
+                .collect(Collectors.joining(", ", (name.matches("\\W+") ? "operator " : "") + name + "(", ")")));
     }
 }

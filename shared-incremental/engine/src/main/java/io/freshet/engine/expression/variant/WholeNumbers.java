@@ -29,6 +29,9 @@ final class WholeNumbers {
                 Overload.variant(
                         "wrapping.abs",
                         site -> Kernels.longs((in, row) -> wrap(Math.abs(in.longs(0)[row]), in.result()))),
+                Overload.variant(
+                        "wrapping.low_word",
+                        site -> Kernels.longs((in, row) -> in.wide(0).low()[row])),
                 wrapping("bits.and", (left, right) -> left & right),
                 wrapping("bits.or", (left, right) -> left | right),
                 wrapping("bits.xor", (left, right) -> left ^ right),
