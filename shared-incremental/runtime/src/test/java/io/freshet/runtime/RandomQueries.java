@@ -7,8 +7,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Random queries that Freshet and DuckDB read alike. Every relation has the columns k, a, d and s, so any nests in any. */
-final class RandomQueries {
-    private final Random random;
+class RandomQueries {
+    final Random random;
     private final List<String> relations;
     private int aliases;
 
@@ -41,7 +41,7 @@ final class RandomQueries {
         };
     }
 
-    private String from(int depth, String alias) {
+    String from(int depth, String alias) {
         return (depth == 0 || random.nextInt(3) == 0
                         ? relations.get(random.nextInt(relations.size()))
                         : "(" + query(depth - 1) + ")")
@@ -116,7 +116,7 @@ final class RandomQueries {
                         random.nextInt(4) == 0 ? " WHERE " + condition(any.get()) : "");
     }
 
-    private String condition(String alias) {
+    String condition(String alias) {
         return pick(
                         "@.a > 1",
                         "@.k IS NOT NULL",
@@ -127,7 +127,7 @@ final class RandomQueries {
                 .replace("@", alias);
     }
 
-    private String pick(String... choices) {
+    String pick(String... choices) {
         return choices[random.nextInt(choices.length)];
     }
 }

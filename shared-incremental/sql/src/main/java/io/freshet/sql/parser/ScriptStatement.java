@@ -24,8 +24,7 @@ public record ScriptStatement(String text, int line, int column) {
         for (int passed = line; passed < token.getLineNum(); passed++) {
             start = text.indexOf('\n', start) + 1;
         }
-        String rest = text.substring(text.offsetByCodePoints(
-                        start, token.getColumnNum() - (token.getLineNum() == line ? column : 1)))
+        String rest = text.substring(start + token.getColumnNum() - (token.getLineNum() == line ? column : 1))
                 .strip();
         return rest.endsWith(";") ? rest.substring(0, rest.length() - 1) : rest;
     }
