@@ -6,6 +6,7 @@ import static io.freshet.sql.dialect.Parameter.DECIMAL;
 import static io.freshet.sql.dialect.Parameter.DOUBLE;
 import static io.freshet.sql.dialect.Parameter.FLOATING;
 import static io.freshet.sql.dialect.Parameter.INTEGER;
+import static io.freshet.sql.dialect.Parameter.WHOLE;
 
 import io.freshet.engine.type.Type;
 import io.freshet.engine.value.Decimals;
@@ -30,12 +31,12 @@ final class Aggregates {
                 "count_if",
                 arguments -> add("count", List.of(Terms.when(arguments.get(0), arguments.get(0)))),
                 BOOLEAN);
-        table.add("bool_and every", arguments -> add("min", arguments), BOOLEAN);
-        table.add("bool_or", arguments -> add("max", arguments), BOOLEAN);
+        table.add("bool_and every", arguments -> add("bool_and", arguments), BOOLEAN);
+        table.add("bool_or", arguments -> add("bool_or", arguments), BOOLEAN);
         // Any value of the group is a right answer.
         table.add(
                 "any_value",
-                arguments -> add("min", arguments).with(arguments.get(0).detail()),
+                arguments -> add("any_value", arguments).with(arguments.get(0).detail()),
                 ANY);
         table.add("min_by", arguments -> by("min", arguments), ANY, ANY);
         table.add("max_by", arguments -> by("max", arguments), ANY, ANY);
@@ -55,6 +56,13 @@ final class Aggregates {
 
     private FunctionTable withTrino() {
         table.add("arbitrary", arguments -> table.call("any_value", arguments), ANY);
+        table.add(
+                "array_agg",
+                arguments -> add("array_agg", arguments).with(arguments.get(0).detail()),
+                ANY);
+        for (String operation : List.of("and", "or", "xor")) {
+            table.add("bitwise_" + operation + "_agg", arguments -> add("bit_" + operation, arguments), WHOLE);
+        }
         // NaN is the greatest value to the engine, and to Trino's max the least.
         table.add(
                 "max",
@@ -79,7 +87,12 @@ final class Aggregates {
     private FunctionTable withSpark(boolean ansi) {
         table.add("max", arguments -> extreme("max", arguments.get(0)), ANY);
         table.add("min", arguments -> extreme("min", arguments.get(0)), ANY);
-        table.add("any some", arguments -> add("max", arguments), BOOLEAN);
+        table.add("any some", arguments -> add("bool_or", arguments), BOOLEAN);
+        table.add("collect_list array_agg", arguments -> collect(arguments.get(0)), ANY);
+        table.add("collect_set", arguments -> CommonForms.rearranged("array.distinct", collect(arguments.get(0))), ANY);
+        for (String name : List.of("bit_and", "bit_or", "bit_xor")) {
+            table.add(name, arguments -> add(name, arguments), INTEGER);
+        }
         table.add("std", arguments -> add("stddev_samp", arguments), DOUBLE);
         table.add(
                 "sum",
@@ -106,6 +119,12 @@ final class Aggregates {
         return table;
     }
 
+    /** Spark leaves out NULLs, and gives an empty array for no values. */
+    private Term collect(Term value) {
+        Term all = add("array_agg", List.of(value));
+        return Terms.plain("coalesce", Terms.call("array.compact", all.type(), all), Terms.literal("{}", all.type()));
+    }
+
     private Term sparkAverage(Term value) {
         Type type = value.type();
         Type result = Type.decimal(
@@ -126,7 +145,7 @@ final class Aggregates {
         return add(function, List.of(value)).with(value.detail());
     }
 
-    /** Of the rows that tie, the hosts take any. This takes the one whose value is itself the least or greatest. */
+    /** Of the rows that tie, the hosts take any.  */
     private Term by(String function, List<Term> arguments) {
         Term key = arguments.get(1);
         if (!key.type().fields().isEmpty()) {
@@ -134,10 +153,9 @@ final class Aggregates {
         }
         boolean nanIsLeast =
                 function.equals("max") && key.type().isFloating() && conversions instanceof TrinoConversions;
-        Term pair = Terms.when(
-                Terms.plain("is_not_null", key),
-                Terms.plain("row", nanIsLeast ? Terms.plain("negate", key) : key, arguments.get(0)));
-        return Terms.plain("field", add(nanIsLeast ? "min" : function, List.of(pair)), Terms.text("f2"))
+        return add(
+                        nanIsLeast ? "min_by" : function + "_by",
+                        List.of(arguments.get(0), nanIsLeast ? Terms.plain("negate", key) : key))
                 .with(arguments.get(0).detail());
     }
 

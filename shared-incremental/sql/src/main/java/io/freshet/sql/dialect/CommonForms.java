@@ -129,6 +129,15 @@ final class CommonForms {
         return Terms.call(function, array.type().element(), array, position).with(array.detail());
     }
 
+    /** A function that compares an array's elements, where the engine does so as both hosts do. */
+    static Term rearranged(String function, Term array) {
+        if (array.type().element().isFloating()
+                || !array.type().element().fields().isEmpty()) {
+            throw Terms.unsupported("comparing the elements of " + array.type());
+        }
+        return Terms.call(function, array.type(), array).with(array.detail());
+    }
+
     static Term join(List<Term> arguments) {
         if (arguments.get(0).type().element().kind() != Kind.VARCHAR
                 && !arguments.get(0).type().element().isInteger()) {

@@ -105,6 +105,18 @@ final class SparkOperators {
                 ARRAY,
                 SMALL);
         table.add("element_at", arguments -> CommonForms.lookUp(arguments, conversions), MAP, ANY);
+        table.add("array_sort", arguments -> CommonForms.rearranged("array.sort", arguments.get(0)), ARRAY);
+        table.add("array_distinct", arguments -> CommonForms.rearranged("array.distinct", arguments.get(0)), ARRAY);
+        table.add("array_compact", arguments -> compact(arguments.get(0)), ARRAY);
+
+        Map.of("array_min", 1, "array_max", -1)
+                .forEach((name, end) -> table.add(
+                        name,
+                        arguments -> CommonForms.element(
+                                "array.element_at",
+                                CommonForms.rearranged("array.sort", compact(arguments.get(0))),
+                                Terms.whole(end)),
+                        ARRAY));
         table.add("array_contains", arguments -> CommonForms.contains(arguments, conversions), ARRAY, ANY);
         table.add("array_join", CommonForms::join, ARRAY, TEXT);
         table.add("array_join", CommonForms::join, ARRAY, TEXT, TEXT);
@@ -169,6 +181,10 @@ final class SparkOperators {
         return value.type().isInteger() && !conversions.ansi()
                 ? Terms.call("wrapping.-", value.type(), Terms.whole(0), value)
                 : Terms.plain("negate", value);
+    }
+
+    private static Term compact(Term array) {
+        return Terms.call("array.compact", array.type(), array).with(array.detail());
     }
 
     private Term subscript(List<Term> operands) {

@@ -37,9 +37,15 @@ final class TrinoContainers {
         functions.add("contains", arguments -> CommonForms.contains(arguments, conversions), ARRAY, ANY);
         functions.add("array_join", CommonForms::join, ARRAY, TEXT);
         functions.add("array_join", CommonForms::join, ARRAY, TEXT, TEXT);
-        functions.add("slice", arguments -> rearranged("array.slice", arguments), ARRAY, WHOLE, WHOLE);
-        functions.add("array_sort", arguments -> rearranged("array.sort", arguments), ARRAY);
-        functions.add("array_distinct", arguments -> rearranged("array.distinct", arguments), ARRAY);
+        functions.add(
+                "slice",
+                arguments -> Terms.call("array.slice", arguments.get(0).type(), arguments)
+                        .with(arguments.get(0).detail()),
+                ARRAY,
+                WHOLE,
+                WHOLE);
+        functions.add("array_sort", arguments -> CommonForms.rearranged("array.sort", arguments.get(0)), ARRAY);
+        functions.add("array_distinct", arguments -> CommonForms.rearranged("array.distinct", arguments.get(0)), ARRAY);
         functions.add("array_min", arguments -> end(arguments, 1), ARRAY);
         functions.add("array_max", arguments -> end(arguments, -1), ARRAY);
         functions.add("array_position", this::position, ARRAY, ANY);
@@ -63,18 +69,9 @@ final class TrinoContainers {
 
     /** The least or greatest element, which is NULL if any is. */
     private static Term end(List<Term> arguments, int position) {
-        Term sorted = rearranged("array.sort", arguments);
+        Term sorted = CommonForms.rearranged("array.sort", arguments.get(0));
         return Terms.when(
                 Terms.plain("is_not_null", CommonForms.element("array.element_at", sorted, Terms.whole(-1))),
                 CommonForms.element("array.element_at", sorted, Terms.whole(position)));
-    }
-
-    private static Term rearranged(String function, List<Term> arguments) {
-        Type type = arguments.get(0).type();
-        if (!function.equals("array.slice")
-                && (type.element().isFloating() || !type.element().fields().isEmpty())) {
-            throw Terms.unsupported("comparing the elements of " + type);
-        }
-        return Terms.call(function, type, arguments).with(arguments.get(0).detail());
     }
 }

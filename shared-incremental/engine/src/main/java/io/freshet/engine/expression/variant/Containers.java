@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import io.freshet.engine.data.ArrayColumn;
+import io.freshet.engine.data.ColumnBuilder;
 import io.freshet.engine.data.LongColumn;
 import io.freshet.engine.data.StructColumn;
 import io.freshet.engine.expression.CallSite;
@@ -51,6 +52,18 @@ final class Containers {
                     Set<Integer> seen = new TreeSet<>(order);
                     return elements.stream().filter(seen::add).toList();
                 }),
+                Overload.variant(
+                        "array.compact",
+                        site -> Kernels.values((in, row, out) -> {
+                            ArrayColumn array = (ArrayColumn) in.column(0);
+                            append(
+                                    array,
+                                    IntStream.range(array.start(row), array.end(row))
+                                            .filter(at -> !array.elements().isNull(at))
+                                            .boxed()
+                                            .toList(),
+                                    out);
+                        })),
                 Row.function(
                         "array.position", row -> ((List<?>) requireNonNull(row.value(0))).indexOf(row.value(1)) + 1),
                 Row.function("array.slice", Containers::slice),
@@ -99,17 +112,24 @@ final class Containers {
             Ordering ordering = Ordering.of(site.result().element());
             return Kernels.values((in, row, out) -> {
                 ArrayColumn array = (ArrayColumn) in.column(0);
-                ArrayColumn.Builder result = (ArrayColumn.Builder) out;
-                choice.apply(
-                                IntStream.range(array.start(row), array.end(row))
-                                        .boxed()
-                                        .toList(),
+                List<Integer> all = IntStream.range(array.start(row), array.end(row))
+                        .boxed()
+                        .toList();
+                append(
+                        array,
+                        choice.apply(
+                                all,
                                 (left, right) ->
-                                        ordering.compareNullsLast(array.elements(), left, array.elements(), right))
-                        .forEach(at -> result.elements().appendFrom(array.elements(), at));
-                result.closeArray();
+                                        ordering.compareNullsLast(array.elements(), left, array.elements(), right)),
+                        out);
             });
         });
+    }
+
+    private static void append(ArrayColumn source, List<Integer> chosen, ColumnBuilder out) {
+        ArrayColumn.Builder result = (ArrayColumn.Builder) out;
+        chosen.forEach(at -> result.elements().appendFrom(source.elements(), at));
+        result.closeArray();
     }
 
     private static List<?> slice(Row row) {
