@@ -1,5 +1,6 @@
 package io.freshet.engine.window;
 
+import com.google.common.collect.Lists;
 import com.google.common.primitives.Bytes;
 import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.data.Column;
@@ -7,6 +8,7 @@ import io.freshet.engine.data.ColumnBuilder;
 import io.freshet.engine.plan.SortKey;
 import io.freshet.engine.row.RowCodec;
 import io.freshet.engine.row.SortKeyCodec;
+import io.freshet.engine.type.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -17,7 +19,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Picks the nth value of a frame, by position or by size: the value functions, min and max, and lag and lead that ignore
+ * Picks the nth value of a frame, by position or by size: the value functions, min, max and their like, and lag and lead that ignore
  * NULLs. While a frame only grows, it holds no more candidates than can be picked.
  */
 final class Selection implements Fold {
@@ -27,7 +29,8 @@ final class Selection implements Fold {
     final int sign;
 
     private final WindowCall call;
-    private final boolean bySize;
+    private final List<SortKey> order;
+    private final List<Integer> required;
     private final long nth;
     private final boolean excluding;
     private final RowCodec codec;
@@ -51,20 +54,42 @@ final class Selection implements Fold {
         }
     }
 
-    Selection(WindowCall call, boolean bySize, int sign, long nth, boolean excluding) {
+    /** Picks the nth value from the frame's start (1) or end (-1). */
+    static Selection byPosition(WindowCall call, List<Type> types, int sign, long nth, boolean excluding) {
+        return new Selection(call, types, List.of(), call.ignoreNulls() ? List.of(0) : List.of(), sign, nth, excluding);
+    }
+
+    /**
+     * Picks the first (1) or last (-1) value in an order of the call's arguments.
+     *
+     * @param required the arguments that must not be NULL
+     */
+    static Selection bySize(WindowCall call, List<Type> types, List<SortKey> order, List<Integer> required, int sign) {
+        return new Selection(call, types, order, required, sign, 1, call.frame().excludeCurrentRow());
+    }
+
+    private Selection(
+            WindowCall call,
+            List<Type> types,
+            List<SortKey> order,
+            List<Integer> required,
+            int sign,
+            long nth,
+            boolean excluding) {
         this.call = call;
-        this.bySize = bySize;
+        this.order = order;
+        this.required = required;
         this.sign = sign;
         this.nth = Math.min(nth, Run.FAR);
         this.excluding = excluding;
         codec = new RowCodec(List.of(call.type()));
-        SortKeyCodec sizeCodec = new SortKeyCodec(List.of(call.type()), List.of(new SortKey(0, false, false)));
+        SortKeyCodec sizeCodec = new SortKeyCodec(Lists.transform(call.arguments(), types::get), order);
         List<Integer> argument = call.arguments().subList(0, 1);
         values = page -> codec.encode(page.arguments().columns(argument), page.size());
-        sizes = page -> sizeCodec.encode(page.arguments().columns(argument), page.size());
+        sizes = page -> sizeCodec.encode(page.arguments().columns(call.arguments()), page.size());
         candidates = new TreeSet<>((left, right) -> {
-            int order = Arrays.compareUnsigned(left.size, right.size);
-            return sign * (order != 0 ? order : Long.compare(left.position, right.position));
+            int bySize = Arrays.compareUnsigned(left.size, right.size);
+            return sign * (bySize != 0 ? bySize : Long.compare(left.position, right.position));
         });
     }
 
@@ -114,13 +139,18 @@ final class Selection implements Fold {
     /** A row as a candidate; absent if it does not count. Equal sizes of different forms, 0 and -0, are told apart. */
     @Nullable
     Candidate candidate(Row row, long position) {
-        if (!row.passes(call.filter())
-                || ((bySize || call.ignoreNulls())
-                        && row.argument(call.arguments().get(0)).isNull(row.index()))) {
+        if (!row.passes(call.filter())) {
             return null;
         }
+        for (int argument : required) {
+            if (row.argument(call.arguments().get(argument)).isNull(row.index())) {
+                return null;
+            }
+        }
         byte[] value = Strings.of(row.page().derived(values), row.index());
-        byte[] size = bySize ? Bytes.concat(Strings.of(row.page().derived(sizes), row.index()), value) : Strings.EMPTY;
+        byte[] size = order.isEmpty()
+                ? Strings.EMPTY
+                : Bytes.concat(Strings.of(row.page().derived(sizes), row.index()), value);
         return new Candidate(size, value, excluding ? row.sortKey() : Strings.EMPTY, position);
     }
 
@@ -133,7 +163,7 @@ final class Selection implements Fold {
                 return;
             }
         }
-        if (call.arguments().size() > 1) {
+        if (order.isEmpty() && call.arguments().size() > 1) {
             results.appendFrom(current.argument(call.arguments().get(1)), current.index());
         } else {
             results.appendNull();

@@ -8,6 +8,8 @@ import java.util.List;
 
 /** Chooses how each call is computed, and in which direction. */
 final class Tracks {
+    private static final SortKey BY_VALUE = new SortKey(0, false, false);
+
     private final Bounds bounds;
     private final List<Type> types;
     private final StateStore state;
@@ -46,7 +48,7 @@ final class Tracks {
         if (!call.ignoreNulls() || offset == 0) {
             return new Directed(new Neighbour(call.arguments(), offset), 1);
         }
-        Selection nearest = new Selection(call, false, -1, Math.abs(offset), false);
+        Selection nearest = Selection.byPosition(call, types, -1, Math.abs(offset), false);
         return new Directed(
                 new Sliding(nearest, new RowsBound(-Run.FAR), new RowsBound(-1), false), offset < 0 ? 1 : -1);
     }
@@ -74,14 +76,23 @@ final class Tracks {
                 direction);
     }
 
+    private Fold byKey(WindowCall call, boolean greatest, List<Integer> required) {
+        return Selection.bySize(call, types, List.of(new SortKey(1, greatest, false), BY_VALUE), required, 1);
+    }
+
     private Fold fold(WindowCall call, int direction, String name) {
         boolean excluding = call.frame().excludeCurrentRow();
         return switch (call.function()) {
-            case "first_value" -> new Selection(call, false, direction, 1, excluding);
-            case "nth_value" -> new Selection(call, false, direction, call.constant(), excluding);
-            case "last_value" -> new Selection(call, false, -direction, 1, excluding);
-            case "min" -> new Selection(call, true, 1, 1, excluding);
-            case "max" -> new Selection(call, true, -1, 1, excluding);
+            case "first_value" -> Selection.byPosition(call, types, direction, 1, excluding);
+            case "nth_value" -> Selection.byPosition(call, types, direction, call.constant(), excluding);
+            case "last_value" -> Selection.byPosition(call, types, -direction, 1, excluding);
+            case "min", "bool_and", "every", "any_value" ->
+                Selection.bySize(call, types, List.of(BY_VALUE), List.of(0), 1);
+            case "max", "bool_or" -> Selection.bySize(call, types, List.of(BY_VALUE), List.of(0), -1);
+            case "min_by" -> byKey(call, false, List.of(1));
+            case "max_by" -> byKey(call, true, List.of(1));
+            case "arg_min" -> byKey(call, false, List.of(0, 1));
+            case "arg_max" -> byKey(call, true, List.of(0, 1));
             default -> new Accumulation(call, types, state, name);
         };
     }

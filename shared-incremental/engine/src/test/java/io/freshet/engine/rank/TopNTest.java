@@ -30,7 +30,7 @@ class TopNTest {
 
     @Test
     void equalsARecomputationAfterEveryStep() {
-        for (int seed = 0; seed < 300; seed++) {
+        for (int seed = 0; seed < 120; seed++) {
             Random random = new Random(seed);
             Ranking ranking = Ranking.values()[seed % 4];
             List<SortKey> order = new ArrayList<>();

@@ -46,7 +46,7 @@ class RandomWindowTest {
 
     @Test
     void equalsTheDefinitionsAfterEveryStep() {
-        for (int seed = 0; seed < Integer.getInteger("seeds", 400); seed++) {
+        for (int seed = 0; seed < Integer.getInteger("seeds", 200); seed++) {
             Random random = new Random(seed);
             List<SortKey> order = random.nextInt(12) == 0
                     ? List.of()

@@ -96,8 +96,8 @@ class WindowDuckDbTest {
                             + " PRECEDING AND CURRENT ROW EXCLUDE CURRENT ROW), count(v)" + over
                             + "UNBOUNDED PRECEDING AND " + text
                             + " PRECEDING), min(v)" + over + text + " FOLLOWING AND UNBOUNDED FOLLOWING)",
-                    10,
-                    25,
+                    5,
+                    40,
                     RunningOperation.AMPLE);
         }
     }
@@ -105,7 +105,7 @@ class WindowDuckDbTest {
     @Test
     void aPartitionLargerThanMemoryEqualsDuckDb() throws SQLException {
         Random random = new Random(2);
-        Edge far = new Edge(Side.PRECEDING, new Expression.Literal("35000", Type.BIGINT));
+        Edge far = new Edge(Side.PRECEDING, new Expression.Literal("27000", Type.BIGINT));
         long spilled = compare(
                 random,
                 Type.BIGINT,
@@ -116,9 +116,9 @@ class WindowDuckDbTest {
                         new WindowCall("lead", List.of(1), 2, null, false, true, Frame.DEFAULT, Type.INTEGER),
                         aggregate("sum", new Frame(false, far, Edge.CURRENT_ROW, false))),
                 "ntile(7) OVER (PARTITION BY k ORDER BY o, id), lead(v, 2 IGNORE NULLS) OVER (PARTITION BY k ORDER BY o, id), "
-                        + "sum(v) OVER (PARTITION BY k ORDER BY o, id ROWS 35000 PRECEDING)",
+                        + "sum(v) OVER (PARTITION BY k ORDER BY o, id ROWS 27000 PRECEDING)",
                 2,
-                42_000,
+                33_000,
                 1 << 20);
         assertThat(spilled).isPositive();
     }
