@@ -33,6 +33,13 @@
       <version>${trino.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- The TPC-H generator and queries. Later releases need Java 21. -->
+    <dependency>
+      <groupId>io.airlift.tpch</groupId>
+      <artifactId>tpch</artifactId>
+      <version>0.10</version>
+      <scope>test</scope>
+    </dependency>
     <!-- The reference REST catalog is a servlet in this jar. -->
     <dependency>
       <groupId>org.apache.iceberg</groupId>
