@@ -53,31 +53,36 @@ public class SparkAnswers {
         for (boolean ansi : List.of(false, true)) {
             spark.conf().set("spark.sql.ansi.enabled", ansi);
             List<Object> results = new ArrayList<>();
-            for (String kind : List.of("scalars", "aggregates")) {
-                List<String> all = new ArrayList<>();
-                request.get(kind).forEach(expression -> all.add(expression.asText()));
-                for (int from = 0; from < all.size(); from += BATCH) {
-                    results.addAll(answers.of(all.subList(from, Math.min(all.size(), from + BATCH)), kind));
-                }
-            }
+            results.addAll(answers.inBatches(request.get("scalars"), ""));
+            request.get("queries")
+                    .properties()
+                    .forEach(query -> results.addAll(answers.inBatches(query.getValue(), query.getKey())));
             modes.add(results);
         }
         new ObjectMapper().writeValue(new File(arguments[1]), modes);
         spark.stop();
     }
 
-    private List<Object> of(List<String> expressions, String kind) {
+    private List<Object> inBatches(JsonNode expressions, String from) {
+        List<String> all = new ArrayList<>();
+        expressions.forEach(expression -> all.add(expression.asText()));
+        List<Object> answers = new ArrayList<>();
+        for (int start = 0; start < all.size(); start += BATCH) {
+            answers.addAll(of(all.subList(start, Math.min(all.size(), start + BATCH)), from));
+        }
+        return answers;
+    }
+
+    private List<Object> of(List<String> expressions, String from) {
         try {
-            String select = "SELECT " + String.join(", ", expressions) + " FROM sample";
-            return kind.equals("scalars")
-                    ? scalars(spark.sql(select))
-                    : aggregates(spark.sql(select + " GROUP BY g ORDER BY g"));
+            String select = "SELECT " + String.join(", ", expressions) + " ";
+            return from.isEmpty() ? scalars(spark.sql(select + "FROM sample")) : collected(spark.sql(select + from));
         } catch (Exception e) {
             if (expressions.size() == 1) {
                 return List.of(Map.of("type", "refused: " + e.getMessage(), "values", List.of()));
             }
-            List<Object> halves = new ArrayList<>(of(expressions.subList(0, expressions.size() / 2), kind));
-            halves.addAll(of(expressions.subList(expressions.size() / 2, expressions.size()), kind));
+            List<Object> halves = new ArrayList<>(of(expressions.subList(0, expressions.size() / 2), from));
+            halves.addAll(of(expressions.subList(expressions.size() / 2, expressions.size()), from));
             return halves;
         }
     }
@@ -102,12 +107,12 @@ public class SparkAnswers {
         return answers;
     }
 
-    private static List<Object> aggregates(Dataset<Row> query) {
-        List<Row> groups = query.collectAsList();
+    private static List<Object> collected(Dataset<Row> query) {
+        List<Row> rows = query.collectAsList();
         List<Object> answers = new ArrayList<>();
         for (StructField field : query.schema().fields()) {
             List<String> values =
-                    groups.stream().map(row -> text(row.get(answers.size()))).toList();
+                    rows.stream().map(row -> text(row.get(answers.size()))).toList();
             answers.add(Map.of("type", field.dataType().catalogString(), "values", values));
         }
         return answers;

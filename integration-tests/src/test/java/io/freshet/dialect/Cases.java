@@ -12,6 +12,7 @@ import io.freshet.sql.dialect.DialectRules;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -26,12 +27,12 @@ import java.util.stream.Stream;
  *
  * <p>A line stands for every choice among its {@code {a|b}}, in which {@code \|} is a plain bar. {@code @name = text} defines a
  * name for later lines. After a leading {@code ~}, floating-point results may differ in their last digits. After a leading {@code ?}, the
- * host may run out of bits on its way to a result that Freshet gives, and such rows are not compared. The lines after
- * {@code # Aggregates} are computed for each group.
+ * host may run out of bits on its way to a result that Freshet gives, and such rows are not compared. A line that starts with FROM is the rest of
+ * a query, whose select list holds the cases after it. The cases before the first such line are computed for each row.
  */
-record Cases(List<Case> scalars, List<Case> aggregates) {
+record Cases(List<Case> scalars, List<Case> queries) {
     /** One expression, and the line that it comes from. */
-    record Case(String sql, boolean approximate, boolean hostMayOverflow, int line) {}
+    record Case(String sql, String from, boolean approximate, boolean hostMayOverflow, int line) {}
 
     private static final Pattern CHOICE = Pattern.compile("\\{([^{}]*)}");
     private static final Pattern NAME = Pattern.compile("@\\w+");
@@ -59,26 +60,34 @@ record Cases(List<Case> scalars, List<Case> aggregates) {
     static Cases read(String file) throws IOException {
         Cases cases = new Cases(new ArrayList<>(), new ArrayList<>());
         Map<String, String> names = new HashMap<>();
-        List<Case> section = cases.scalars;
+        String from = "";
         List<String> lines = Resources.readLines(Resources.getResource("dialect/" + file), UTF_8);
         for (int number = 0; number < lines.size(); number++) {
             String line = lines.get(number);
             if (line.matches("@\\w+ = .*")) {
                 names.put(
                         line.substring(0, line.indexOf(' ')), substitute(line.substring(line.indexOf('=') + 2), names));
-            } else if (line.equals("# Aggregates")) {
-                section = cases.aggregates;
+            } else if (line.startsWith("FROM ")) {
+                from = line;
             } else if (!line.isEmpty() && !line.startsWith("#")) {
                 for (String sql : new LinkedHashSet<>(expand(substitute(line.replaceFirst("^[~?] ", ""), names)))) {
-                    section.add(new Case(sql, line.startsWith("~"), line.startsWith("?"), number + 1));
+                    (from.isEmpty() ? cases.scalars : cases.queries)
+                            .add(new Case(sql, from, line.startsWith("~"), line.startsWith("?"), number + 1));
                 }
             }
         }
         return cases;
     }
 
+    /** The cases that one query can hold, by the rest of that query, in the file's order. */
+    Map<String, List<String>> selectLists() {
+        return queries.stream()
+                .collect(Collectors.groupingBy(
+                        Case::from, LinkedHashMap::new, Collectors.mapping(Case::sql, Collectors.toList())));
+    }
+
     List<Case> all() {
-        return Stream.concat(scalars.stream(), aggregates.stream()).toList();
+        return Stream.concat(scalars.stream(), queries.stream()).toList();
     }
 
     /** The dialect's functions and operators that no case uses, but for the functions that a view refuses. */

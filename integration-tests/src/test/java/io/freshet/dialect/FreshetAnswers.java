@@ -4,24 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
 import io.freshet.engine.FreshetException;
-import io.freshet.engine.aggregate.Aggregations;
 import io.freshet.engine.data.Column;
 import io.freshet.engine.data.Delta;
-import io.freshet.engine.data.DeltaStream;
 import io.freshet.engine.data.JavaValues;
-import io.freshet.engine.data.LongColumn;
 import io.freshet.engine.expression.Evaluator;
 import io.freshet.engine.expression.HostFunctions;
-import io.freshet.engine.memory.MemoryBudget;
-import io.freshet.engine.memory.Scratch;
-import io.freshet.engine.operator.Operator;
-import io.freshet.engine.operator.OperatorContext;
 import io.freshet.engine.operator.SimpleStep;
 import io.freshet.engine.operator.Step;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.plan.Plan;
 import io.freshet.engine.plan.PlanNode;
-import io.freshet.engine.state.PartitionState;
 import io.freshet.engine.type.Type;
 import io.freshet.sql.Dialect;
 import io.freshet.sql.QueryContext;
@@ -31,8 +23,6 @@ import io.freshet.sql.Relations;
 import io.freshet.sql.parser.ScriptStatement;
 import io.freshet.sql.parser.StatementParser;
 import io.freshet.sql.statement.Statement;
-import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -41,7 +31,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Plans an expression over the sample as a view's, and runs the plan on the engine's operators. */
+/** Plans an expression over the sample as a view's, and computes it with the engine's evaluator. */
 record FreshetAnswers(Dialect dialect) implements Relations {
     private static final RelationInfo SAMPLE =
             new RelationInfo("sample", "public", "sample", Sample.schema(), null, false, false);
@@ -54,12 +44,10 @@ record FreshetAnswers(Dialect dialect) implements Relations {
             Type type = plan.schema().field(0).type();
             Set<Object> failed = new HashSet<>();
             SimpleStep step = new SimpleStep(1, true, false);
-            Column values = run(plan.root(), ROWS, step, Path.of("")).column(0);
+            Column values = run(plan.root(), ROWS, step).column(0);
             for (int row = 0; row < Sample.ROWS && !step.errors().isEmpty(); row++) {
                 SimpleStep alone = new SimpleStep(1, true, false);
-                if (run(plan.root(), ROWS.take(new int[] {row}, 1), alone, Path.of(""))
-                                        .size()
-                                == 1
+                if (run(plan.root(), ROWS.take(new int[] {row}, 1), alone).size() == 1
                         && !alone.errors().isEmpty()) {
                     failed.add(row);
                 }
@@ -70,23 +58,6 @@ record FreshetAnswers(Dialect dialect) implements Relations {
                             .mapToObj(row -> failed.contains(row)
                                     ? Answer.FAILURE
                                     : Answer.text(JavaValues.get(type, values, row)))
-                            .toList());
-        } catch (FreshetException e) {
-            return Answer.refusal(e);
-        }
-    }
-
-    Answer aggregate(String sql, Path scratch) {
-        try {
-            Plan plan = plan("SELECT " + sql + " AS x, g FROM sample GROUP BY g", null);
-            Type type = plan.schema().field(0).type();
-            Delta groups = run(plan.root(), ROWS, new SimpleStep(1, true, false).strictly(), scratch);
-            return new Answer(
-                    type.toString(),
-                    IntStream.range(0, groups.size())
-                            .boxed()
-                            .sorted(Comparator.comparingLong(row -> ((LongColumn) groups.column(1)).get(row)))
-                            .map(row -> Answer.text(JavaValues.get(type, groups.column(0), row)))
                             .toList());
         } catch (FreshetException e) {
             return Answer.refusal(e);
@@ -126,23 +97,13 @@ record FreshetAnswers(Dialect dialect) implements Relations {
         return new QueryPlanner(this, context).view(select.query());
     }
 
-    private static Delta run(PlanNode node, Delta rows, Step step, Path scratch) {
+    private static Delta run(PlanNode node, Delta rows, Step step) {
         if (node instanceof PlanNode.Scan scan) {
             return rows.withColumns(rows.columns(scan.columns()));
         }
-        Delta input = run(node.inputs().get(0), rows, step, scratch);
-        if (node instanceof PlanNode.Project project) {
-            return input.withColumns(
-                    Evaluator.compile(project.expressions(), Sample.ZONE).evaluate(input, step));
-        }
-        Scratch room = new Scratch(new MemoryBudget(Long.MAX_VALUE), scratch);
-        try (PartitionState state = PartitionState.transientState(room);
-                Operator operator =
-                        Aggregations.operator((PlanNode.Aggregate) node, new OperatorContext(0, 1, state, room))) {
-            return Delta.concat(
-                    node.types(),
-                    operator.step(step, List.of(DeltaStream.of(List.of(input)))).toList());
-        }
+        Delta input = run(node.inputs().get(0), rows, step);
+        return input.withColumns(
+                Evaluator.compile(node.expressions(), Sample.ZONE).evaluate(input, step));
     }
 
     @Override

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.google.common.collect.Lists;
 import com.google.common.io.Resources;
 import io.freshet.engine.type.Kind;
 import io.freshet.engine.type.Type;
@@ -54,23 +53,23 @@ class SparkDialectIT {
         left.forEach(
                 each -> scalars.addAll(List.of(new FreshetAnswers(Dialect.SPARK).handedOver(each.sql()), each.sql())));
         cases.scalars().forEach(each -> scalars.add(each.sql()));
-        JsonNode modes = ask(spark, scalars, Lists.transform(cases.aggregates(), Cases.Case::sql), folder);
+        JsonNode modes = ask(spark, scalars, cases.selectLists(), folder);
         List<String> differences = new ArrayList<>();
-        for (Dialect dialect : List.of(Dialect.SPARK, Dialect.SPARK_ANSI)) {
-            FreshetAnswers freshet = new FreshetAnswers(dialect);
-            Iterator<JsonNode> answers =
-                    modes.get(dialect == Dialect.SPARK ? 0 : 1).elements();
-            for (Cases.Case each : left) {
-                answer(answers.next())
-                        .difference(each, answer(answers.next()))
-                        .ifPresent(difference -> differences.add(dialect + ", handed over, " + difference));
-            }
-            for (Cases.Case each : cases.all()) {
-                Answer ours = cases.aggregates().contains(each)
-                        ? freshet.aggregate(each.sql(), folder)
-                        : freshet.scalar(each.sql());
-                ours.difference(each, answer(answers.next()))
-                        .ifPresent(difference -> differences.add(dialect + ", " + difference));
+        try (FreshetQueries queries = new FreshetQueries(folder.resolve("home"))) {
+            for (Dialect dialect : List.of(Dialect.SPARK, Dialect.SPARK_ANSI)) {
+                FreshetAnswers freshet = new FreshetAnswers(dialect);
+                Iterator<JsonNode> answers =
+                        modes.get(dialect == Dialect.SPARK ? 0 : 1).elements();
+                for (Cases.Case each : left) {
+                    answer(answers.next())
+                            .difference(each, answer(answers.next()))
+                            .ifPresent(difference -> differences.add(dialect + ", handed over, " + difference));
+                }
+                for (Cases.Case each : cases.all()) {
+                    Answer ours = each.from().isEmpty() ? freshet.scalar(each.sql()) : queries.answer(dialect, each);
+                    ours.difference(each, answer(answers.next()))
+                            .ifPresent(difference -> differences.add(dialect + ", " + difference));
+                }
             }
         }
         assertThat(String.join("\n", differences))
@@ -78,7 +77,8 @@ class SparkDialectIT {
                 .isEmpty();
     }
 
-    private static JsonNode ask(SparkInstallation spark, List<String> scalars, List<String> aggregates, Path folder)
+    private static JsonNode ask(
+            SparkInstallation spark, List<String> scalars, Map<String, List<String>> queries, Path folder)
             throws IOException, InterruptedException {
         List<Sample.Values> columns = Sample.COLUMNS.stream()
                 .filter(column -> column.type().kind() != Kind.TIME)
@@ -92,8 +92,8 @@ class SparkDialectIT {
                         Sample.query(columns, SparkDialectIT::literal),
                         "scalars",
                         scalars,
-                        "aggregates",
-                        aggregates));
+                        "queries",
+                        queries));
         Files.write(
                 folder.resolve("SparkAnswers.java"),
                 Resources.toByteArray(Resources.getResource("dialect/SparkAnswers.java")));

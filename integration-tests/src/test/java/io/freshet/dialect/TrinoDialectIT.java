@@ -85,17 +85,20 @@ class TrinoDialectIT {
     }
 
     @Test
-    void aggregatesHaveTrinosValuesAndTypes(@TempDir Path scratch) {
-        Iterator<Answer> trino = ask(
-                        Lists.transform(cases.aggregates(), Cases.Case::sql), "FROM sample GROUP BY g ORDER BY g")
+    void aggregatesWindowsAndJoinsHaveTrinosValuesAndTypes(@TempDir Path home) {
+        Iterator<Answer> trino = cases.selectLists().entrySet().stream()
+                .flatMap(query -> ask(query.getValue(), query.getKey()).stream())
+                .toList()
                 .iterator();
         List<String> differences = new ArrayList<>();
-        cases.aggregates()
-                .forEach(each -> freshet.aggregate(each.sql(), scratch)
-                        .difference(each, trino.next())
-                        .ifPresent(differences::add));
+        try (FreshetQueries queries = new FreshetQueries(home)) {
+            cases.queries()
+                    .forEach(each -> queries.answer(Dialect.TRINO, each)
+                            .difference(each, trino.next())
+                            .ifPresent(differences::add));
+        }
         assertThat(String.join("\n", differences))
-                .as("among %d cases", cases.aggregates().size())
+                .as("among %d cases", cases.queries().size())
                 .isEmpty();
     }
 

@@ -30,6 +30,7 @@ final class CommonForms {
             table.add(name, FunctionTable.plain(name), ANY);
         }
         table.addRepeating("case", operands -> choice(operands, conversions), ANY);
+        table.addRepeating("coalesce", operands -> alike("coalesce", operands, conversions), ANY);
         table.add("field", CommonForms::field, ANY, CONSTANT);
         table.add(
                 "negate",

@@ -76,7 +76,7 @@ final class SparkFallback {
         return either(own, name, operands, sql -> switch (name) {
             case "negate" -> "- " + sql.get(0);
             case "in" -> sql.get(0) + " IN (" + String.join(", ", sql.subList(1, sql.size())) + ")";
-            case "array" -> "array(" + String.join(", ", sql) + ")";
+            case "array", "coalesce" -> name + "(" + String.join(", ", sql) + ")";
             case "element" -> sql.get(0) + "[" + sql.get(1) + "]";
             case "is_not_distinct_from" -> sql.get(0) + " <=> " + sql.get(1);
             case "is_distinct_from" -> "NOT (" + sql.get(0) + " <=> " + sql.get(1) + ")";

@@ -1,5 +1,7 @@
 package io.freshet.sql.dialect;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import io.freshet.engine.ErrorCode;
@@ -21,10 +23,12 @@ final class TrinoPatterns {
     private static final Pattern ESCAPE = Pattern.compile("(?s)\\[(?:\\\\.|[^]])*+]|\\\\(?:([bB])|.)");
 
     private static final ImmutableMap<String, String> MYSQL = pairs(
-            "a=EEE b=MMM c=M d=dd e=d f=SSS'000' H=HH h=hh I=hh i=mm j=DDD k=H l=h M=MMMM m=MM p=a S=ss s=ss T=HH:mm:ss W=EEEE Y=uuuu y=uu");
+            "a=EEE b=MMM c=M d=dd e=d f=SSS'000' H=HH h=hh I=hh i=mm j=DDD k=H l=h M=MMMM m=MM p=a S=ss s=ss T=HH:mm:ss W=EEEE Y=uuuu y=uu v=ww x=YYYY r=hh:mm:ss_a");
     private static final Set<String> JODA = Set.of(
             "yyyy", "YYYY", "yy", "YY", "M", "MM", "MMM", "MMMM", "d", "dd", "D", "DDD", "E", "EEE", "EEEE", "H", "HH",
             "h", "hh", "m", "mm", "s", "ss", "SSS", "a");
+    private static final ImmutableMap<String, String> JODA_PARSED =
+            pairs("yyyy=%Y YYYY=%Y MM=%m M=%m dd=%d d=%d HH=%H H=%H mm=%i ss=%s");
     private static final Pattern JODA_PART = Pattern.compile("(?s)'[^']+'|([a-zA-Z])\\1*|.");
 
     private TrinoPatterns() {}
@@ -65,7 +69,7 @@ final class TrinoPatterns {
             }
             result.append(quoted(fixed.toString()))
                     .append('[')
-                    .append(MYSQL.get(letter))
+                    .append(requireNonNull(MYSQL.get(letter)).replace('_', ' '))
                     .append(']');
             fixed.setLength(0);
         }
@@ -87,6 +91,19 @@ final class TrinoPatterns {
             }
         }
         return plain;
+    }
+
+    /** A format of parse_datetime as one of date_parse. */
+    static String jodaAsMysql(String format) {
+        return JODA_PART.matcher(format).replaceAll(part -> {
+            String text = part.group(1) != null
+                    ? JODA_PARSED.get(part.group())
+                    : part.group().replace("'", "");
+            if (text == null || text.isEmpty() || format.contains("''") || format.contains("%")) {
+                throw Terms.unsupported(part.group() + " in this format of parse_datetime");
+            }
+            return Matcher.quoteReplacement(text);
+        });
     }
 
     /** The letters that mean the same to Joda-Time, to Spark and to {@code java.time}. */

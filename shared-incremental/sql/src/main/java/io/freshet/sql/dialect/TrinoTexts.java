@@ -9,6 +9,7 @@ import static io.freshet.sql.dialect.Parameter.TEXT;
 import static io.freshet.sql.dialect.Parameter.WHOLE;
 import static java.util.Objects.requireNonNull;
 
+import io.freshet.engine.type.Kind;
 import io.freshet.engine.type.Type;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +22,10 @@ import java.util.stream.IntStream;
 final class TrinoTexts {
     private static final Pattern JSON_STEP =
             Pattern.compile("\\G(?:\\.(\\w+)|\\[(0|[1-9]\\d{0,8})]|\\[\"([^\"\\\\]*)\"])");
+
+    /** Conversions to text, to digits and to fixed or scientific places, of a modest width. */
+    private static final Pattern PLAIN_FORMAT =
+            Pattern.compile("(?:[^%]++|%%|%(?:\\d\\$)?[-+ 0,(]*+\\d{0,3}(?:\\.\\d{1,2})?[sdfe])*+");
 
     private TrinoTexts() {}
 
@@ -67,6 +72,7 @@ final class TrinoTexts {
         table.add("split", variant("trino.split", Type.array(Type.VARCHAR)), TEXT, TEXT);
         table.add("split", variant("trino.split", Type.array(Type.VARCHAR)), TEXT, TEXT, WHOLE);
         table.add("split_part", variant("trino.split_part", Type.VARCHAR), TEXT, TEXT, WHOLE);
+        table.addRepeating("format", TrinoTexts::format, CONSTANT, Parameter.ANY);
         table.add("chr", variant("trino.chr", Type.VARCHAR), WHOLE);
         table.add("codepoint", variant("trino.codepoint", Type.INTEGER), TEXT);
         table.add("levenshtein_distance", variant("unicode.levenshtein", Type.BIGINT), TEXT, TEXT);
@@ -140,6 +146,23 @@ final class TrinoTexts {
                         requireNonNull(arguments.get(1).literal())))));
         all.addAll(List.of(further));
         return Terms.call(function, result, all);
+    }
+
+    private static Term format(List<Term> arguments) {
+        String format = requireNonNull(arguments.get(0).literal());
+        if (!PLAIN_FORMAT.matcher(format).matches()) {
+            throw Terms.unsupported("the format '" + format + "'");
+        }
+        if (!arguments.stream()
+                        .map(Term::type)
+                        .allMatch(type -> type.isNumeric()
+                                || type.kind() == Kind.VARCHAR
+                                || type.kind() == Kind.BOOLEAN
+                                || type.kind() == Kind.DATE)
+                || arguments.stream().anyMatch(argument -> argument.kind() == Kind.REAL)) {
+            throw Terms.unsupported("format", arguments);
+        }
+        return Terms.call("trino.format", Type.VARCHAR, arguments);
     }
 
     private static Term jsonScalar(List<Term> arguments) {

@@ -14,6 +14,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Splitter;
 import io.freshet.engine.type.Kind;
 import io.freshet.engine.type.Type;
+import io.freshet.engine.value.Dates;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -102,6 +103,26 @@ final class TrinoTimes {
                         .with(Detail.STORED.withDigits(MILLISECONDS).withZone(null)),
                 TEXT);
         table.add(
+                "parse_datetime",
+                arguments -> {
+                    Term local = parse(
+                            arguments.get(0),
+                            TrinoPatterns.jodaAsMysql(
+                                    requireNonNull(arguments.get(1).literal())));
+                    return Terms.call("trino.existing_instant", Type.TIMESTAMPTZ, local)
+                            .with(local.detail().withZone(conversions.sessionZone()));
+                },
+                TEXT,
+                CONSTANT);
+        table.add(
+                "timezone_hour",
+                arguments -> Terms.plain("/", offsetMinutes(arguments.get(0)), Terms.whole(60)),
+                MOMENT);
+        table.add(
+                "timezone_minute",
+                arguments -> Terms.plain("%", offsetMinutes(arguments.get(0)), Terms.whole(60)),
+                MOMENT);
+        table.add(
                 "to_iso8601",
                 arguments -> {
                     Term moment = arguments.get(0);
@@ -112,6 +133,13 @@ final class TrinoTimes {
                             : clock;
                 },
                 MOMENT);
+    }
+
+    private Term offsetMinutes(Term moment) {
+        Term instant = conversions.cast(moment, Type.TIMESTAMPTZ);
+        Term micros = Terms.plain(
+                "-", Terms.call("iso.same", Type.BIGINT, local(instant)), Terms.call("iso.same", Type.BIGINT, instant));
+        return Terms.plain("/", micros, Terms.whole(Dates.MICROS_PER_MINUTE));
     }
 
     private static Term parse(Term text, String format) {

@@ -25,18 +25,25 @@ final class DateTexts {
             's', "(?<second>\\d{1,2}+)",
             'f', "(?<fraction>\\d{1,9}+)");
 
+    private static final Locale ENGLISH_WITH_ISO_WEEKS = Locale.forLanguageTag("en-US-u-rg-gbzzzz");
+
     private DateTexts() {}
 
     static List<Overload> functions() {
         return List.of(
                 Overload.variant("iso.format", site -> {
-                    DateTimeFormatter format = DateTimeFormatter.ofPattern(Moments.constant(site, 1), Locale.US);
+                    DateTimeFormatter format =
+                            DateTimeFormatter.ofPattern(Moments.constant(site, 1), ENGLISH_WITH_ISO_WEEKS);
                     return Row.kernel(site, row -> format.format(Moments.local(row.whole(0))));
                 }),
                 Row.function(
                         "iso.offset",
                         row -> Moments.offset(row.whole(0), ZoneId.of(row.text(1)))
                                 .getId()),
+                Row.function(
+                        "trino.existing_instant",
+                        row -> Moments.existing(
+                                Moments.local(row.whole(0)), row.in().zone())),
                 Row.function("trino.from_iso8601", IsoTexts::read),
                 Overload.variant("trino.date_parse", site -> {
                     String format = Moments.constant(site, 1);

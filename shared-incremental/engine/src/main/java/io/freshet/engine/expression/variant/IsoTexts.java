@@ -9,7 +9,6 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.IsoFields;
@@ -39,10 +38,8 @@ final class IsoTexts {
         }
         LocalDateTime local = day.atTime(time(parts));
         String offset = parts.group("offset");
-        ZonedDateTime zoned =
-                local.atZone(offset == null ? row.in().zone() : ZoneOffset.of(offset.toUpperCase(Locale.ROOT)));
-        checkArgument(zoned.toLocalDateTime().equals(local), "the clocks skip %s", local);
-        return zoned.toInstant();
+        return Moments.existing(
+                local, offset == null ? row.in().zone() : ZoneOffset.of(offset.toUpperCase(Locale.ROOT)));
     }
 
     private static LocalDate day(Matcher parts) {

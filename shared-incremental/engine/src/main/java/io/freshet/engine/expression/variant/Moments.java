@@ -1,5 +1,6 @@
 package io.freshet.engine.expression.variant;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import io.freshet.engine.data.BytesColumn;
@@ -8,6 +9,7 @@ import io.freshet.engine.expression.Failures;
 import io.freshet.engine.type.Type;
 import io.freshet.engine.value.Dates;
 import io.freshet.engine.value.Zones;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -49,6 +51,12 @@ final class Moments {
         }
         long seconds = ZonedDateTime.ofLocal(local(local), zone, preferred).toEpochSecond();
         return Math.multiplyExact(seconds, Dates.MICROS_PER_SECOND) + Math.floorMod(local, Dates.MICROS_PER_SECOND);
+    }
+
+    /** The instant of a time that the clocks do not skip. */
+    static Instant existing(LocalDateTime local, ZoneId zone) {
+        checkArgument(!zone.getRules().getValidOffsets(local).isEmpty(), "the clocks skip %s", local);
+        return local.atZone(zone).toInstant();
     }
 
     static ZoneOffset offset(long instant, ZoneId zone) {

@@ -52,6 +52,17 @@ final class Texts {
                             "a surrogate is no character");
                     return Character.toString(Ints.saturatedCast(row.whole(0)));
                 }),
+                Overload.variant(
+                                "trino.format",
+                                site -> Row.kernel(
+                                        site,
+                                        row -> String.format(
+                                                Locale.US,
+                                                row.text(0),
+                                                IntStream.range(1, row.count())
+                                                        .mapToObj(row::value)
+                                                        .toArray())))
+                        .seeingNulls(),
                 Row.function("unicode.upper", row -> row.text(0).toUpperCase(Locale.ROOT)),
                 Row.function("unicode.lower", row -> row.text(0).toLowerCase(Locale.ROOT)),
                 Row.function("unicode.ends_with", row -> row.text(0).endsWith(row.text(1))),
