@@ -127,6 +127,19 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Only for a type that a method of Spark 4's parser takes. It comes last, so all other classes are those of 3.5. -->
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-catalyst_2.13</artifactId>
+      <version>4.1.2</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>

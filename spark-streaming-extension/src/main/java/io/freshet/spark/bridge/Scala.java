@@ -1,7 +1,12 @@
 package io.freshet.spark.bridge;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
+import com.google.common.primitives.Primitives;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -91,10 +96,22 @@ public final class Scala {
         };
     }
 
-    /** Calls a public method whose return type or class differs between the versions. */
-    public static Object call(Object target, String method) {
+    /** Calls a public method whose types differ between the versions. What it throws is thrown as it is. */
+    public static Object call(Object target, String name, Object... arguments) {
         try {
-            return target.getClass().getMethod(method).invoke(target);
+            for (Method method : target.getClass().getMethods()) {
+                Class<?>[] types = method.getParameterTypes();
+                if (method.getName().equals(name)
+                        && types.length == arguments.length
+                        && IntStream.range(0, types.length)
+                                .allMatch(index -> Primitives.wrap(types[index]).isInstance(arguments[index]))) {
+                    method.trySetAccessible();
+                    return method.invoke(target, arguments);
+                }
+            }
+            throw new NoSuchMethodException(name);
+        } catch (InvocationTargetException e) {
+            throw SparkErrors.unchecked(requireNonNull(e.getCause()));
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("This version of Spark is not supported", e);
         }

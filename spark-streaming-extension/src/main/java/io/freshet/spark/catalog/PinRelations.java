@@ -11,9 +11,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.analysis.NamedRelation;
+import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
 import org.apache.spark.sql.catalyst.plans.logical.AppendData;
 import org.apache.spark.sql.catalyst.plans.logical.DeleteFromTable;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.TruncateTable;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.connector.catalog.Identifier;
@@ -52,6 +54,11 @@ public final class PinRelations extends Rule<LogicalPlan> {
     }
 
     private static LogicalPlan noteWrite(LogicalPlan plan) {
+        if (plan instanceof TruncateTable truncate
+                && truncate.table() instanceof ResolvedTable resolved
+                && resolved.catalog() instanceof FreshetCatalog catalog) {
+            noteWrite(catalog, resolved.identifier());
+        }
         Object target = plan instanceof V2WriteCommand write
                 ? write.table()
                 : plan instanceof DeleteFromTable delete
@@ -62,15 +69,19 @@ public final class PinRelations extends Rule<LogicalPlan> {
                 && relation.catalog().get() instanceof FreshetCatalog catalog)) {
             return plan;
         }
-        Identifier name = relation.identifier().get();
-        Destination table = Destination.of(
-                catalog.spark(), List.of(SparkNames.CATALOG, String.join(".", name.namespace()), name.name()));
-        table.checkWritable();
-        table.writing();
+        Destination table = noteWrite(catalog, relation.identifier().get());
         if (plan instanceof AppendData append && !table.declaredKey().isEmpty()) {
             return append.withNewTable(
                     (NamedRelation) Scala.copy(relation, 0, new StreamTable(table, relation.schema())));
         }
         return plan;
+    }
+
+    private static Destination noteWrite(FreshetCatalog catalog, Identifier name) {
+        Destination table = Destination.of(
+                catalog.spark(), List.of(SparkNames.CATALOG, String.join(".", name.namespace()), name.name()));
+        table.checkWritable();
+        table.writing();
+        return table;
     }
 }

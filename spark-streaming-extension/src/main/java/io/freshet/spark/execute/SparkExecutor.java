@@ -23,6 +23,7 @@ import java.util.UUID;
 import java.util.concurrent.Future;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
+import org.apache.iceberg.util.SerializationUtil;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.rdd.RDD;
@@ -159,8 +160,13 @@ public final class SparkExecutor implements StageExecutor {
             chain.setName(level.stream().map(work -> work.stage().id()).collect(Collectors.joining(", ")));
         }
         try {
-            return requireNonNull(chain).toJavaRDD().collect().stream()
-                    .map(packet -> (Packet.Report) packet._2())
+            // As bytes, since the application's serializer may be Kryo.
+            return requireNonNull(chain)
+                    .toJavaRDD()
+                    .map(packet -> SerializationUtil.serializeToBytes(packet._2()))
+                    .collect()
+                    .stream()
+                    .map(SerializationUtil::<Packet.Report>deserializeFromBytes)
                     .toList();
         } finally {
             if (!spark.sc().isStopped()) {

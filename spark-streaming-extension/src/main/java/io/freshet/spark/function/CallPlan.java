@@ -25,7 +25,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.QueryExecution;
-import org.apache.spark.sql.types.StructType;
 
 /**
  * A call as Spark has planned it: a serialized RDD that projects the rows of {@link HandedRows}. Being Spark's own physical
@@ -41,16 +40,21 @@ record CallPlan(Type result, byte[] rdd) implements Serializable {
                 .mapToObj(index -> new Field("c" + index, text.columns().get(index)))
                 .toList());
         try {
-            Dataset<?> rows = (Dataset<?>) spark.getClass()
-                    .getMethod("internalCreateDataFrame", RDD.class, StructType.class, boolean.class)
-                    .invoke(spark, new HandedRows(spark.sparkContext()), SparkTypes.toSpark(columns), false);
+            Dataset<?> rows = (Dataset<?>) Scala.call(
+                    spark,
+                    "internalCreateDataFrame",
+                    new HandedRows(spark.sparkContext()),
+                    SparkTypes.toSpark(columns),
+                    false);
             Dataset<?> call = rows.selectExpr(text.sql());
             QueryExecution execution = call.queryExecution();
             check(name, execution.analyzed());
             Type result = SparkTypes.fromSpark(call.schema().fields()[0].dataType(), "the result of " + name);
-            return new CallPlan(result, SerializationUtil.serializeToBytes(execution.toRdd()));
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("This version of Spark is not supported", e);
+            RDD<InternalRow> rdd = execution.toRdd();
+            // An RDD is serialized with its parents only once they have been asked for.
+            rdd.partitions();
+            return new CallPlan(result, SerializationUtil.serializeToBytes(rdd));
+
         } catch (FreshetException e) {
             throw e;
         } catch (Exception e) {

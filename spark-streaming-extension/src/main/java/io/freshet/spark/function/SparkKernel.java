@@ -1,6 +1,7 @@
 package io.freshet.spark.function;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.ImmutableList;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.data.Column;
@@ -12,13 +13,19 @@ import io.freshet.spark.bridge.SparkValues;
 import io.freshet.spark.bridge.SparkVector;
 import java.io.EOFException;
 import java.net.SocketException;
+import java.time.DateTimeException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.Properties;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.SparkException;
+import org.apache.spark.SparkThrowable;
 import org.apache.spark.TaskContext;
 import org.apache.spark.TaskContext$;
 import org.apache.spark.TaskContextImpl;
@@ -36,6 +43,16 @@ import scala.collection.immutable.Map$;
 final class SparkKernel implements Kernel {
     /** Negative, so that they are no real task's. */
     private static final AtomicLong TASK_IDS = new AtomicLong(-1);
+
+    private static final Pattern NOT_THE_FUNCTION = Pattern.compile(
+            "INTERNAL_ERROR|ModuleNotFoundError|MemoryError|PYTHON_VERSION_MISMATCH|in read_udfs|ConnectionError|TimeoutError");
+    private static final ImmutableList<Class<?>> VALUE_FAILURES = ImmutableList.of(
+            ArithmeticException.class,
+            DateTimeException.class,
+            IllegalArgumentException.class,
+            IndexOutOfBoundsException.class,
+            NoSuchElementException.class,
+            java.text.ParseException.class);
 
     private final CallText text;
     private final CallPlan plan;
@@ -133,19 +150,23 @@ final class SparkKernel implements Kernel {
         }
     }
 
-    /** Whether the same rows would fail again. Any other failure must not become a NULL. */
-    private boolean isAboutValues(Exception failure) {
-        return rdd != null
-                && Throwables.getCausalChain(failure).stream()
-                        .noneMatch(
-                                cause -> cause instanceof Error
-                                        || cause instanceof InterruptedException
-                                        || cause instanceof TaskKilledException
-                                        || cause instanceof EOFException
-                                        || cause instanceof SocketException
-                                        || String.valueOf(cause.getMessage())
-                                                .matches(
-                                                        "(?s).*(Python worker|python worker|Cannot run program|ModuleNotFoundError|MemoryError|PYTHON_VERSION_MISMATCH).*"));
+    /** Whether a function itself has refused a value. Any other failure might pass, so it must not become a NULL. */
+    private static boolean isAboutValues(Exception failure) {
+        List<Throwable> causes = Throwables.getCausalChain(failure);
+        String messages = causes.stream().map(Throwable::toString).collect(Collectors.joining("\n"));
+        if (causes.stream()
+                        .anyMatch(cause -> cause instanceof Error
+                                || cause instanceof InterruptedException
+                                || cause instanceof TaskKilledException
+                                || cause instanceof EOFException
+                                || cause instanceof SocketException)
+                || NOT_THE_FUNCTION.matcher(messages).find()) {
+            return false;
+        }
+        return (failure instanceof SparkThrowable && !(failure instanceof SparkException))
+                || messages.contains("FAILED_EXECUTE_UDF")
+                || failure.getClass().getSimpleName().equals("PythonException")
+                || VALUE_FAILURES.stream().anyMatch(kind -> causes.stream().anyMatch(kind::isInstance));
     }
 
     /** The first line of Spark's message, or the last of a Python traceback. */

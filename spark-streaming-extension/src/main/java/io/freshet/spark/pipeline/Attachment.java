@@ -7,12 +7,14 @@ import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.memory.Scratch;
 import io.freshet.iceberg.catalog.CatalogSpec;
+import io.freshet.iceberg.write.Offload;
 import io.freshet.runtime.Freshet;
 import io.freshet.runtime.Host;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.execute.StageExecutor;
 import io.freshet.spark.execute.Shares;
 import io.freshet.spark.execute.SparkExecutor;
+import io.freshet.spark.execute.SparkOffload;
 import io.freshet.spark.execute.WarehouseProbe;
 import io.freshet.sql.statement.Name;
 import java.nio.file.Path;
@@ -205,6 +207,11 @@ public final class Attachment {
             return local && !key.context().isLocal()
                     ? WarehouseProbe.of(Path.of(warehouse.replaceFirst("^file:(//)?", "")))
                     : null;
+        }
+
+        @Override
+        public Offload offload() {
+            return new SparkOffload(key.context());
         }
 
         @Override

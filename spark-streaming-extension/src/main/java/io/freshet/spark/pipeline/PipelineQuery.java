@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
 import org.apache.spark.api.java.function.VoidFunction2;
@@ -75,12 +76,9 @@ final class PipelineQuery {
                     .queryName(freeName(name))
                     .trigger(pace.trigger())
                     .foreachBatch((VoidFunction2<Dataset<Row>, Long>) (ticks, batchId) -> runBatch());
-            // The return type of this method differs between the versions.
-            DataStreamWriter.class
-                    .getMethod("option", String.class, String.class)
-                    .invoke(writer, "checkpointLocation", log.toUri().toString());
+            Scala.call(writer, "option", "checkpointLocation", log.toUri().toString());
             query.complete(writer.start());
-        } catch (ReflectiveOperationException | TimeoutException e) {
+        } catch (TimeoutException e) {
             throw new FreshetException(ErrorCode.UNAVAILABLE, "cannot start the streaming query: " + e, e);
         } finally {
             STARTING.remove(id);
@@ -174,7 +172,11 @@ final class PipelineQuery {
         try {
             query.join().stop();
         } catch (TimeoutException | RuntimeException e) {
-            LOG.debug("Cannot stop the streaming query", e);
+            // Once Spark is stopping, this only marks the query, which needs a moment to notice.
+            LOG.debug("Cannot wait for the streaming query", e);
+            ended.exceptionally(failure -> null)
+                    .completeOnTimeout(null, 5, TimeUnit.SECONDS)
+                    .join();
         }
     }
 }

@@ -11,8 +11,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
-import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.parser.ParserInterface;
+import org.apache.spark.sql.catalyst.plans.logical.Assignment;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /** Decides whether a statement is Freshet's. One that both could run is Freshet's only if it names something of Freshet's. */
@@ -60,6 +60,9 @@ final class Routing {
         if (words.at(0, "create table")) {
             return createsTable(words.skip(2, "if not exists"));
         }
+        if (words.at(0, "update")) {
+            return movesKeys(words.name(1));
+        }
         if (words.at(0, "insert into")) {
             return streams(words.name(2));
         }
@@ -98,7 +101,20 @@ final class Routing {
                 || words.find(columns, "engine", 0) >= 0) {
             return true;
         }
-        return parsedBySpark().isEmpty() || (inCatalog && SparkStatements.parses(spark, text));
+        return (inCatalog || parsedBySpark().isEmpty()) && SparkStatements.parses(spark, text);
+    }
+
+    /** Whether an UPDATE sets a column of a primary key. Spark would not notice if two rows then had one key. */
+    private boolean movesKeys(List<String> target) {
+        if (!(SparkNames.definition(spark, target).orElse(null) instanceof Definition.TableDefinition table)
+                || table.key() == null) {
+            return false;
+        }
+        List<String> key = table.columns().select(table.key()).names();
+        return parsedBySpark().stream()
+                .flatMap(plan -> Scala.findAll(plan, Assignment.class).stream())
+                .map(assignment -> Scala.list(assignment.key().productElement(0), String.class))
+                .anyMatch(parts -> key.stream().anyMatch(parts.get(parts.size() - 1)::equalsIgnoreCase));
     }
 
     /** Whether an INSERT keeps streaming: into a table of the Iceberg engine, from a view or a source. */
@@ -118,7 +134,7 @@ final class Routing {
     private Optional<LogicalPlan> parsedBySpark() {
         try {
             return Optional.of(sparkParser.parsePlan(text));
-        } catch (ParseException e) {
+        } catch (Exception refusal) {
             return Optional.empty();
         }
     }

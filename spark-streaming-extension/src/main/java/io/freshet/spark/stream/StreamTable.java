@@ -7,7 +7,6 @@ import io.freshet.spark.bridge.SparkErrors;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
@@ -41,14 +40,10 @@ public record StreamTable(Destination table, StructType schema) implements Suppo
                 .orElseThrow(() -> new FreshetException(
                         ErrorCode.INVALID_OPTION,
                         "format \"freshet\" needs the option \"table\", such as public.orders"));
-        try {
-            // As an attribute, since the method that parses a name does not link on both versions.
-            Object parts =
-                    spark.sessionState().sqlParser().parseExpression(name).productElement(0);
-            return Destination.of(spark, Scala.list(parts, String.class));
-        } catch (ParseException | ClassCastException | IndexOutOfBoundsException e) {
-            throw new FreshetException(ErrorCode.INVALID_OPTION, "'" + name + "' is not the name of a table", e);
-        }
+        return Destination.of(
+                spark,
+                Scala.list(
+                        Scala.call(spark.sessionState().sqlParser(), "parseMultipartIdentifier", name), String.class));
     }
 
     @Override

@@ -1,0 +1,11 @@
+package io.freshet.spark;
+
+import io.freshet.testing.Services;
+import io.freshet.testing.SparkInstallation;
+
+class Notebook41IT extends NotebookTests {
+    @Override
+    SparkInstallation installation() {
+        return Services.spark41();
+    }
+}
