@@ -59,6 +59,7 @@ class FaultSimulationTest {
             definitions.addAll(List.of(
                     workload.newView(),
                     SINK.formatted("log", "SELECT n FROM events", "'append-only'"),
+                    SINK.formatted("closed", "SELECT n FROM events EMIT ON WINDOW CLOSE", "'append-only'"),
                     SINK.formatted("history", TOTALS, "'append-only'"),
                     workload.newView(),
                     SINK.formatted("mirror", "SELECT id, a, s FROM keyed", "'upsert', commit_checkpoint_interval = 2"),
@@ -87,6 +88,8 @@ class FaultSimulationTest {
                         .isEqualTo(expected);
             }
             assertThat(Rows.of(last.table("out.log"))).isEqualTo(oracle.query("SELECT n FROM events"));
+            assertThat(Rows.of(last.table("out.closed")))
+                    .isEqualTo(oracle.query("SELECT n FROM events WHERE n < (SELECT max(n) - 2 FROM events)"));
             assertThat(Rows.of(last.table("out.mirror"))).isEqualTo(oracle.query("SELECT id, a, s FROM keyed"));
             assertThat(replay(Rows.of(last.table("out.history")))).isEqualTo(oracle.query(TOTALS));
         } finally {

@@ -8,15 +8,19 @@ import io.freshet.engine.row.KeyGroups;
 import io.freshet.engine.state.PartitionState;
 import io.freshet.runtime.control.Control;
 import io.freshet.runtime.control.EpochRecord;
+import io.freshet.sql.Dialect;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TimeTest extends OneProcess {
@@ -209,5 +213,24 @@ class TimeTest extends OneProcess {
         assertRefused("CREATE TABLE u (ts TIMESTAMP, WATERMARK FOR ts AS ts + INTERVAL '1 hour')", "less a constant");
         assertRefused("CREATE TABLE u (ts TIMESTAMP, WATERMARK FOR ts AS ts - 5)", "interval");
         assertRefused("DELETE FROM t", "APPEND ONLY");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"TRINO", "SPARK"})
+    void theOtherDialectsHaveWindowsAndClockFiltersToo(Dialect dialect) {
+        run("CREATE TABLE t (k INT, ts TIMESTAMPTZ, WATERMARK FOR ts AS ts - INTERVAL '1 minute')");
+        Session session = node.freshet()
+                .newSession(new SessionContext(
+                        dialect, "freshet", "public", ZoneOffset.UTC, Set.of("freshet"), Access.ALL));
+        session.execute(
+                "CREATE MATERIALIZED VIEW v AS SELECT count(*) AS n FROM TUMBLE(t, ts, INTERVAL '10' MINUTE) GROUP BY window_start EMIT ON WINDOW CLOSE");
+        session.execute(
+                "CREATE MATERIALIZED VIEW recent AS SELECT k FROM t WHERE ts > current_timestamp - INTERVAL '1' HOUR");
+        session.execute(
+                "CREATE MATERIALIZED VIEW pairs AS SELECT a.k FROM t a JOIN t b ON a.k = b.k AND b.ts BETWEEN a.ts AND a.ts + INTERVAL '1' MINUTE EMIT ON WINDOW CLOSE");
+        run("INSERT INTO t VALUES (1, '2025-01-01'), (2, '2025-01-01'), (3, now())");
+        assertThat(rows("v")).containsExactly("2");
+        assertThat(rows("recent")).containsExactly("3");
+        assertThat(rows("pairs")).containsExactly("1", "2");
     }
 }

@@ -31,8 +31,9 @@ final class Workload {
             node.execute("CREATE TABLE " + table + layout());
         }
         oracle.run("CREATE TABLE events (n INT, " + COLUMNS + ")");
-        node.execute("CREATE SOURCE events (n INT, %s) WITH (connector = 'file', path = '%s') FORMAT PLAIN ENCODE JSON"
-                .formatted(COLUMNS, file));
+        node.execute(
+                "CREATE SOURCE events (n INT, %s, WATERMARK FOR n AS n - 2) WITH (connector = 'file', path = '%s') FORMAT PLAIN ENCODE JSON"
+                        .formatted(COLUMNS, file));
     }
 
     List<String> views() {

@@ -19,6 +19,8 @@ import io.freshet.engine.rank.DynamicFilter.Comparison;
 import io.freshet.engine.rank.TopN;
 import io.freshet.engine.rank.TopN.Ranking;
 import io.freshet.engine.state.PartitionState;
+import io.freshet.engine.time.AsOfJoin;
+import io.freshet.engine.time.IntervalJoin;
 import io.freshet.engine.type.Type;
 import io.freshet.engine.window.Frame;
 import io.freshet.engine.window.Frame.Edge;
@@ -125,6 +127,26 @@ class ChangeCostTest {
                     size -> List.of(row(1, size, size)),
                     right,
                     List.of(MOVE));
+        }
+    }
+
+    @Test
+    void joinsByTime() {
+        PlanNode.Operand side = new PlanNode.Operand(INPUT, List.of(0), List.of(1), true);
+        Expression always = new Expression.Literal("true", Type.BOOLEAN);
+        for (OperatorSpec spec : List.of(
+                new IntervalJoin(-3L, 3L, always, true, true),
+                new AsOfJoin(false, false, true),
+                new AsOfJoin(true, true, false))) {
+            for (boolean right : List.of(false, true)) {
+                assertFlat(
+                        spec,
+                        (context, size) ->
+                                spec.create(new PlanNode.Operation(spec, side, side), context, ZoneOffset.UTC),
+                        ChangeCostTest::rows,
+                        right,
+                        List.of(INSERT, DELETE));
+            }
         }
     }
 

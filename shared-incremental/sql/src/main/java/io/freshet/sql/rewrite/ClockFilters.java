@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class ClockFilters {
     private static final Set<String> CLOCKS = Set.of("now", "current_timestamp", "current_date", "localtimestamp");
+
+    /** The functions of one time whose result rises with it, under the names of all dialects. */
+    private static final Pattern RISING =
+            Pattern.compile("[+-]|timezone|.*(cast|trunc|round|shift_date|date_add|add_months|to_local|to_instant)");
 
     /** Rows pass while {@code time} is on one side of the bound, or if they are exempt. */
     private record Test(
@@ -120,10 +125,7 @@ final class ClockFilters {
         return CLOCKS.contains(name)
                 || (varying.size() == 1
                         && rises(varying.get(0))
-                        && (Set.of("+", "-", "cast", "timezone").contains(name)
-                                || name.contains("trunc")
-                                || name.contains("round")
-                                || name.contains("date_add")));
+                        && (Offset.SHIFTS.contains(name) || RISING.matcher(name).matches()));
     }
 
     private static PlanNode place(Test test, PlanNode node) {

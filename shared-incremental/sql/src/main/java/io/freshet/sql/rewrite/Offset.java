@@ -2,12 +2,14 @@ package io.freshet.sql.rewrite;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.common.math.LongMath;
 import io.freshet.engine.data.JavaValues;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.type.Interval;
 import io.freshet.engine.type.Type;
 import io.freshet.engine.value.TextForms;
+import io.freshet.engine.value.Zones;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -20,6 +22,9 @@ import java.util.function.LongUnaryOperator;
  * and so do days where clocks change.
  */
 public record Offset(int column, long least, long most) {
+    /** How Trino's and Spark's dialects add an interval to a timestamp, counting days in a zone that the call names. */
+    static final ImmutableSet<String> SHIFTS = ImmutableSet.of("trino.shift", "spark.shift");
+
     private static final long DAY = Duration.ofDays(1).toNanos() / 1000;
 
     /** The value of an integer, or the microseconds of an interval that has no months, at 24 hours to a day. */
@@ -44,6 +49,14 @@ public record Offset(int column, long least, long most) {
                             && (from.equals(Type.TIMESTAMP) || from.equals(Type.TIMESTAMPTZ))
                             && zone.normalized().equals(ZoneOffset.UTC));
             return same ? of(operands.get(0), zone) : Optional.empty();
+        }
+        if (value instanceof Expression.Call call
+                && SHIFTS.contains(call.function())
+                && operands.get(2) instanceof Expression.Literal calendar) {
+            ZoneId counted = Zones.find(String.valueOf(calendar.text())).orElse(null);
+            return counted == null || !(operands.get(0) instanceof Expression.ColumnRef)
+                    ? Optional.empty()
+                    : of(new Expression.Call("+", operands.subList(0, 2), type), counted);
         }
         boolean minus = Expressions.isCall(value, "-");
         if (operands.size() != 2 || !(minus || Expressions.isCall(value, "+"))) {
