@@ -97,7 +97,7 @@ record TrinoTypes(TypeManager typeManager) {
             case TIMESTAMP -> inferred instanceof TimestampType time && time.getPrecision() <= MICROSECOND_DIGITS;
             case TIMESTAMPTZ ->
                 inferred instanceof TimestampWithTimeZoneType time && time.getPrecision() <= MICROSECOND_DIGITS;
-            case INTERVAL -> false;
+            case INTERVAL, JSONB -> false;
             case ARRAY -> inferred instanceof ArrayType && holdAll(members, inferred);
             case MAP ->
                 inferred instanceof MapType && holdAll(planned.type().element().fields(), inferred);

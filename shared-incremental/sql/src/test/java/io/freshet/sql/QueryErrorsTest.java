@@ -46,7 +46,7 @@ class QueryErrorsTest {
             SELECT *                                           |  8 | SELECT * needs a FROM clause
             SELECT sum(*) FROM a                               | 12 | * can stand only by itself
             SELECT cuont(k) FROM a                             |  8 | function "cuont" does not exist; did you mean "count"?
-            SELECT array_agg(k) FROM a                         |  8 | function "array_agg" does not exist
+            SELECT tally_agg(k) FROM a                         |  8 | function "tally_agg" does not exist
             SELECT sum(town) FROM shop                         |  8 | function sum(VARCHAR) does not exist
             SELECT abs(DISTINCT k) FROM a                      |  8 | abs is not an aggregate function
             SELECT 1, town + id FROM shop                      | 11 | operator does not exist: VARCHAR + INTEGER
@@ -105,8 +105,6 @@ class QueryErrorsTest {
             WITH t AS (SELECT k FROM a OFFSET 1) TABLE t                 | OFFSET in a WITH query
             SELECT string_agg(z, ',' ORDER BY z) FROM c                  | ORDER BY within an expression
             SELECT 1 FROM (a JOIN b USING (k)) j                         | an alias for a join in parentheses
-            SELECT z SIMILAR TO 'p' FROM c                               | SIMILAR TO
-            SELECT z ~ 'p' FROM c                                        | operator ~
             WITH t AS (SELECT random()) SELECT 1 FROM t, t u             | a second use of a WITH query that calls random()
             SELECT CASE floor(random()) WHEN 0 THEN 1 WHEN 1 THEN 2 END  | random() between CASE and WHEN
             """)

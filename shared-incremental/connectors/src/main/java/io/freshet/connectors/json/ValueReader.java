@@ -2,8 +2,10 @@ package io.freshet.connectors.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.data.ColumnBuilder;
 import io.freshet.engine.type.Type;
+import io.freshet.engine.value.Jsonb;
 import io.freshet.engine.value.TextForms;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +23,20 @@ interface ValueReader {
     static ValueReader of(Type type, EpochUnit unit) {
         return switch (type.kind()) {
             case ARRAY, MAP, STRUCT -> NestedReader.of(type, unit);
+            case JSONB -> ValueReader::readJson;
             default -> new ScalarReader(type, unit);
         };
+    }
+
+    /** Any value is kept whole, but that {@code null} is NULL. */
+    private static @Nullable String readJson(byte token, byte[] bytes, int start, int end, ColumnBuilder builder) {
+        if (token == Token.NULL) {
+            builder.appendNull();
+            return null;
+        }
+        return Jsonb.parse(bytes, start, end, (BytesColumn.Builder) builder)
+                ? null
+                : refuse(Type.JSONB, token, bytes, start, end, false, builder);
     }
 
     /** Appends NULL for a bad value, and says why. */

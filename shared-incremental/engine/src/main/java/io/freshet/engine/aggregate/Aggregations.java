@@ -28,10 +28,11 @@ public final class Aggregations {
         return function.keepsValues(appendOnlyInput) || (call.distinct() && !function.ignoresDuplicates());
     }
 
-    /** Whether equal values can look different, as 0 and -0 do, or 1 day and 24 hours. */
+    /** Whether equal values can look different, as 0 and -0 do, 1 day and 24 hours, or maps in two orders. */
     public static boolean hasManyForms(Type type) {
         return type.isFloating()
                 || type.kind() == Kind.INTERVAL
+                || type.kind() == Kind.MAP
                 || type.fieldTypes().stream().anyMatch(Aggregations::hasManyForms);
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.freshet.engine.type.Interval;
 import io.freshet.engine.type.Kind;
 import io.freshet.engine.type.Type;
+import io.freshet.engine.value.Jsonb;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Single values as Java objects, for embedders, tests and other cold paths.
  *
  * <p>Integers are {@code Long}, floating-point numbers {@code Double}, decimals {@code BigDecimal}, timestamps with a
- * zone {@code Instant}, and arrays and structs {@code List}. A map is a list of (key, value) lists.
+ * zone {@code Instant}, and arrays and structs {@code List}. A map is a list of (key, value) lists. JSON is its text.
  */
 public final class JavaValues {
     private JavaValues() {}
@@ -39,7 +40,7 @@ public final class JavaValues {
             case TINYINT, SMALLINT, INTEGER, BIGINT -> longAt(column, row);
             case REAL, DOUBLE -> ((DoubleColumn) column).get(row);
             case DECIMAL -> new BigDecimal(unscaled(column, row), type.scale());
-            case VARCHAR -> ((BytesColumn) column).string(row);
+            case VARCHAR, JSONB -> ((BytesColumn) column).string(row);
             case VARBINARY -> {
                 BytesColumn bytes = (BytesColumn) column;
                 yield Arrays.copyOfRange(bytes.bytes(), bytes.start(row), bytes.end(row));
@@ -85,6 +86,8 @@ public final class JavaValues {
                         ((BigDecimal) value).setScale(type.scale()).unscaledValue();
                 wide.append(unscaled.shiftRight(64).longValueExact(), unscaled.longValue());
             }
+        } else if (type.kind() == Kind.JSONB) {
+            ((BytesColumn.Builder) builder).append(Jsonb.text(Jsonb.read((String) value)));
         } else if (builder instanceof BytesColumn.Builder bytes) {
             bytes.append(value instanceof String text ? text.getBytes(UTF_8) : (byte[]) value);
         } else if (builder instanceof ArrayColumn.Builder array) {

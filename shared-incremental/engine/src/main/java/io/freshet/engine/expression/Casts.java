@@ -80,6 +80,9 @@ final class Casts {
         if (to.kind() == Kind.VARCHAR) {
             return toText(from, zone);
         }
+        if (from.kind() == Kind.JSONB) {
+            return JsonValues.conversion(to, zone);
+        }
         if (from.isNumeric() && to.isNumeric()) {
             return NumericCasts.conversion(from, to);
         }

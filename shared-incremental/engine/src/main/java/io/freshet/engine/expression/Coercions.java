@@ -128,6 +128,7 @@ final class Coercions {
         }
         return switch (from.kind()) {
             case VARCHAR -> context == Context.EXPLICIT;
+            case JSONB -> context == Context.EXPLICIT && (to.isNumeric() || to.kind() == Kind.BOOLEAN);
             case BOOLEAN -> context == Context.EXPLICIT && to.isInteger();
             case TINYINT, SMALLINT, INTEGER, BIGINT -> context == Context.EXPLICIT && to.kind() == Kind.BOOLEAN;
             case DATE -> MOMENTS.contains(to.kind());

@@ -2,6 +2,7 @@ package io.freshet.engine.expression;
 
 import io.freshet.engine.data.Column;
 import io.freshet.engine.data.LongColumn;
+import io.freshet.engine.type.Kind;
 import io.freshet.engine.type.Layout;
 import io.freshet.engine.type.Type;
 import io.freshet.engine.value.Ordering;
@@ -44,7 +45,10 @@ final class Comparisons {
             if (site.parameter(0).layout() == Layout.LONG) {
                 return in -> compareLongs(in, outcomes);
             }
-            Ordering ordering = Ordering.of(site.parameter(0));
+            // Equal JSON values have equal bytes, which are far cheaper to compare.
+            boolean byBytes =
+                    site.parameter(0).kind() == Kind.JSONB && (outcomes == EQUAL || outcomes == (LESS | GREATER));
+            Ordering ordering = Ordering.of(byBytes ? Type.VARCHAR : site.parameter(0));
             return in -> compare(in, ordering, outcomes);
         });
     }

@@ -21,8 +21,10 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The clock, time zones, and dates and times made from numbers. The clock stands still within a step. */
 final class DateFunctions {
@@ -53,6 +55,8 @@ final class DateFunctions {
                 Overload.fixed("make_date", Kernels.longs(DateFunctions::makeDate), DATE, BIGINT, BIGINT, BIGINT),
                 Overload.fixed(
                         "make_time", Kernels.longs((in, row) -> makeTime(in, row, 0)), TIME, BIGINT, BIGINT, DOUBLE),
+                makeInstant(List.of()),
+                makeInstant(List.of(VARCHAR)),
                 Overload.fixed(
                         "make_timestamp",
                         Kernels.longs(DateFunctions::makeTimestamp),
@@ -143,6 +147,25 @@ final class DateFunctions {
     private static long makeTime(Batch in, int row, int first) {
         return time(
                 in.longs(first)[row], in.longs(first + 1)[row], Failures.roundExact(in.doubles(first + 2)[row] * 1e6));
+    }
+
+    /** As in the text of a timestamp, an offset given as the zone lies east of Greenwich. */
+    private static Overload makeInstant(List<Type> zone) {
+        Signature signature = new Signature(
+                Stream.concat(Stream.of(BIGINT, BIGINT, BIGINT, BIGINT, BIGINT, DOUBLE), zone.stream())
+                        .toList(),
+                TIMESTAMPTZ);
+        Function<String, ZoneId> parser = name -> name.startsWith("+") || name.startsWith("-")
+                ? Zones.find(name).orElseThrow(() -> Failures.invalid("time zone \"" + name + "\" is not recognized"))
+                : zone(name);
+        return Overload.of("make_timestamptz", operands -> signature, site -> {
+            TextArgument<ZoneId> zones = zone.isEmpty()
+                    ? null
+                    : new TextArgument<>(site, signature.parameters().size() - 1, parser);
+            return Kernels.longs((in, row) -> Failures.checked(
+                    Zones.toInstant(makeTimestamp(in, row), zones == null ? in.zone() : zones.get(in, row)),
+                    TIMESTAMPTZ));
+        });
     }
 
     private static long makeTimestamp(Batch in, int row) {

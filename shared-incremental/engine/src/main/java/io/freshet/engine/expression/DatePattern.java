@@ -83,8 +83,7 @@ final class DatePattern {
                 "to_char", TextArgument.checking(1, parser, Overload.takes(VARCHAR, source, VARCHAR)), site -> {
                     TextArgument<DatePattern> patterns = new TextArgument<>(site, 1, parser);
                     ZoneId zone = source.equals(TIMESTAMPTZ) ? site.zone() : ZoneOffset.UTC;
-                    return Kernels.bytes(
-                            (in, row, out) -> patterns.get(in, row).write(Zones.toLocal(in.longs(0)[row], zone), out));
+                    return Kernels.bytes((in, row, out) -> patterns.get(in, row).write(in.longs(0)[row], zone, out));
                 });
     }
 
@@ -115,7 +114,8 @@ final class DatePattern {
                         .formatted(pattern, pattern.substring(at)));
     }
 
-    private void write(long local, BytesColumn.Builder out) {
+    private void write(long instant, ZoneId zone, BytesColumn.Builder out) {
+        long local = Zones.toLocal(instant, zone);
         if (pattern.isEmpty()) {
             out.appendNull();
             return;
@@ -123,6 +123,11 @@ final class DatePattern {
         int filled = out.position();
         for (Piece piece : pieces) {
             DateToken token = piece.token();
+            String offset = token == null ? null : token.ofOffset(local - instant);
+            if (offset != null) {
+                filled = Utf8.write(out, filled, offset.getBytes(UTF_8), 0, offset.length());
+                continue;
+            }
             if (token != null && piece.texts().isEmpty()) {
                 boolean padded = piece.padded() || token == DateToken.MS || token == DateToken.US;
                 filled = writeNumber(token.of(local), padded ? token.width() : 1, out, filled);

@@ -1,11 +1,13 @@
 package io.freshet.engine.expression;
 
+import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
 import io.freshet.engine.value.Dates;
 import java.time.DayOfWeek;
 import java.time.Month;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A field of a {@link DatePattern}: a number of some width, or one of some names. Longer spellings come first. */
 enum DateToken {
@@ -22,6 +24,8 @@ enum DateToken {
     D(1, DatePart.DOW),
     ID(1, DatePart.ISODOW),
     IW(2, DatePart.WEEK),
+    WW(2, DatePart.DOY),
+    W(1, DatePart.DAY),
     Q(1, DatePart.QUARTER),
     HH24(2, DatePart.HOUR),
     HH12(2, DatePart.HOUR),
@@ -31,7 +35,10 @@ enum DateToken {
     MI(2, DatePart.MINUTE),
     SS(2, DatePart.SECOND),
     MS(3, DatePart.SECOND),
-    US(6, DatePart.SECOND);
+    US(6, DatePart.SECOND),
+    OF(0, DatePart.SECOND),
+    TZH(0, DatePart.SECOND),
+    TZM(0, DatePart.SECOND);
 
     private final int width;
     private final ImmutableList<String> names;
@@ -64,6 +71,7 @@ enum DateToken {
         return switch (this) {
             case YYYY, IYYY -> Math.abs(value);
             case YY -> Math.abs(value) % 100;
+            case WW, W -> (value + 6) / 7;
             case D -> value + 1;
             case HH12, HH -> (value + 11) % 12 + 1;
             case AM, PM -> value / 12 + 1;
@@ -74,10 +82,22 @@ enum DateToken {
         };
     }
 
+    /** The text of a field that shows an offset from UTC; null for any other field. */
+    @Nullable
+    String ofOffset(long micros) {
+        if (width > 0) {
+            return null;
+        }
+        long minutes = Math.abs(micros) / Dates.MICROS_PER_MINUTE;
+        String hour = (micros < 0 ? "-" : "+") + Strings.padStart(Long.toString(minutes / 60), 2, '0');
+        String minute = Strings.padStart(Long.toString(minutes % 60), 2, '0');
+        return this == TZM ? minute : this == TZH || minutes % 60 == 0 ? hour : hour + ":" + minute;
+    }
+
     /** Whether {@code to_timestamp} can read the field. */
     boolean isReadable() {
         return switch (this) {
-            case IYYY, DDD, D, ID, IW, Q -> false;
+            case IYYY, DDD, D, ID, IW, WW, W, Q, OF, TZH, TZM -> false;
             default -> true;
         };
     }

@@ -29,7 +29,18 @@ final class Library {
                     Extraction.functions(),
                     Truncation.functions(),
                     DateFunctions.functions(),
-                    DatePattern.functions())),
+                    DatePattern.functions(),
+                    RegexFunctions.functions(),
+                    ArrayFunctions.functions(),
+                    MapFunctions.functions(),
+                    JsonAccess.functions(),
+                    JsonEdits.functions(),
+                    JsonValues.functions(),
+                    IntegerFunctions.functions(),
+                    BinaryFunctions.functions(),
+                    Templates.functions(),
+                    IntervalFunctions.functions(),
+                    NumberPattern.functions())),
             ScalarFunction::name);
 
     private static final ImmutableMap<String, Overload> VARIANTS =

@@ -39,6 +39,18 @@ final class MathFunctions {
                 unary("sin", StrictMath::sin),
                 unary("cos", StrictMath::cos),
                 unary("tan", StrictMath::tan),
+                unary("sinh", StrictMath::sinh),
+                unary("cosh", StrictMath::cosh),
+                unary("tanh", StrictMath::tanh),
+                unary("cot", value -> 1 / StrictMath.tan(value)),
+                Overload.fixed(
+                        "width_bucket",
+                        Kernels.longs(MathFunctions::bucket),
+                        Type.INTEGER,
+                        DOUBLE,
+                        DOUBLE,
+                        DOUBLE,
+                        Type.INTEGER),
                 unary("asin", StrictMath::asin),
                 unary("acos", StrictMath::acos),
                 unary("atan", StrictMath::atan),
@@ -47,6 +59,24 @@ final class MathFunctions {
                 unary("radians", value -> value * (Math.PI / 180)),
                 Overload.fixed("pi", Kernels.doubles((in, row) -> Math.PI), DOUBLE),
                 Overload.fixed("random", random, DOUBLE).nonDeterministic());
+    }
+
+    /** Which of some equal buckets between two bounds holds a value: 0 before the first, and one more after the last. */
+    private static long bucket(Batch in, int row) {
+        double value = in.doubles(0)[row];
+        double first = in.doubles(1)[row];
+        double last = in.doubles(2)[row];
+        long count = in.longs(3)[row];
+        if (count <= 0 || first == last || Double.isNaN(value) || !Double.isFinite(last - first)) {
+            throw Failures.invalid("width_bucket takes a number, two different finite bounds and a positive count");
+        }
+        if (first < last ? value < first : value > first) {
+            return 0;
+        }
+        if (first < last ? value >= last : value <= last) {
+            return Failures.checked(count + 1, Type.INTEGER);
+        }
+        return Math.min(count, (long) ((double) count * (value - first) / (last - first)) + 1);
     }
 
     /** A function that fails where it would make a NaN or an infinity out of an ordinary number. */

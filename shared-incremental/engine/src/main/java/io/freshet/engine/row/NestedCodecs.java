@@ -5,6 +5,7 @@ import io.freshet.engine.data.Column;
 import io.freshet.engine.data.ColumnBuilder;
 import io.freshet.engine.data.StructColumn;
 import io.freshet.engine.type.Type;
+import io.freshet.engine.value.MapEntries;
 import java.util.List;
 
 /** The codecs of arrays, maps and structs: a count, then the parts. */
@@ -13,9 +14,11 @@ final class NestedCodecs {
 
     static final class Lists extends ValueCodec {
         private final ValueCodec elements;
+        private final boolean byKey;
 
-        Lists(Type type, ValueCodec elements) {
+        Lists(Type type, ValueCodec elements, boolean byKey) {
             super(type);
+            this.byKey = byKey;
             this.elements = elements;
         }
 
@@ -32,9 +35,11 @@ final class NestedCodecs {
         @Override
         int writeValue(Column column, int row, byte[] bytes, int at) {
             ArrayColumn arrays = (ArrayColumn) column;
+            int[] order = byKey ? MapEntries.inOrder(type, arrays, row) : null;
             int next = writeNumber((long) arrays.end(row) - arrays.start(row), bytes, at);
             for (int element = arrays.start(row); element < arrays.end(row); element++) {
-                next = elements.write(arrays.elements(), element, bytes, next);
+                next = elements.write(
+                        arrays.elements(), order == null ? element : order[element - arrays.start(row)], bytes, next);
             }
             return next;
         }

@@ -10,6 +10,8 @@ import io.freshet.engine.data.WideColumn;
 import io.freshet.engine.plan.SortKey;
 import io.freshet.engine.type.Kind;
 import io.freshet.engine.type.Type;
+import io.freshet.engine.value.JsonOrder;
+import io.freshet.engine.value.MapEntries;
 import java.util.Arrays;
 import java.util.List;
 
@@ -57,6 +59,10 @@ public final class SortKeyCodec {
             FlatCodecs.Wides words = new FlatCodecs.Wides(type, type.kind() == Kind.INTERVAL);
             output.putWord(words.high(column, row) ^ Long.MIN_VALUE);
             output.putWord(words.low(column, row));
+        } else if (type.kind() == Kind.JSONB) {
+            for (byte unit : JsonOrder.key((BytesColumn) column, row)) {
+                output.put(unit);
+            }
         } else if (column instanceof BytesColumn texts) {
             // A zero byte is followed by 1, so that two zeros can end the value.
             for (int at = texts.start(row); at < texts.end(row); at++) {
@@ -68,7 +74,7 @@ public final class SortKeyCodec {
             output.put(0);
             output.put(0);
         } else if (column instanceof ArrayColumn arrays) {
-            for (int element = arrays.start(row); element < arrays.end(row); element++) {
+            for (int element : MapEntries.inOrder(type, arrays, row)) {
                 writePart(type.element(), arrays.elements(), element, output);
             }
             output.put(BEFORE_VALUES);

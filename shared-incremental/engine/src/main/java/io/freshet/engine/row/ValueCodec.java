@@ -36,7 +36,8 @@ abstract class ValueCodec {
             case DOUBLE -> new FlatCodecs.Doubles(type, canonical);
             case WIDE -> new FlatCodecs.Wides(type, canonical && type.kind() == Kind.INTERVAL);
             case BYTES -> new FlatCodecs.Bytes(type);
-            case ARRAY -> new NestedCodecs.Lists(type, of(type.element(), canonical));
+            case ARRAY ->
+                new NestedCodecs.Lists(type, of(type.element(), canonical), canonical && type.kind() == Kind.MAP);
             case STRUCT -> new NestedCodecs.Structs(type, of(type.fieldTypes(), canonical));
         };
     }

@@ -29,5 +29,7 @@ public enum Kind {
     ARRAY,
     /** An array of (key, value) structs. */
     MAP,
-    STRUCT
+    STRUCT,
+    /** JSON as canonical text, so that equal values have equal bytes. */
+    JSONB
 }

@@ -27,6 +27,7 @@ public record Type(Kind kind, int precision, int scale, List<Field> fields) impl
     public static final Type DOUBLE = simple(Kind.DOUBLE);
     public static final Type VARCHAR = simple(Kind.VARCHAR);
     public static final Type VARBINARY = simple(Kind.VARBINARY);
+    public static final Type JSONB = simple(Kind.JSONB);
     public static final Type DATE = simple(Kind.DATE);
     public static final Type TIME = simple(Kind.TIME);
     public static final Type TIMESTAMP = simple(Kind.TIMESTAMP);
@@ -80,7 +81,7 @@ public record Type(Kind kind, int precision, int scale, List<Field> fields) impl
             case REAL, DOUBLE -> Layout.DOUBLE;
             case DECIMAL -> precision <= MAX_SHORT_PRECISION ? Layout.LONG : Layout.WIDE;
             case INTERVAL -> Layout.WIDE;
-            case VARCHAR, VARBINARY -> Layout.BYTES;
+            case VARCHAR, VARBINARY, JSONB -> Layout.BYTES;
             case ARRAY, MAP -> Layout.ARRAY;
             case STRUCT -> Layout.STRUCT;
         };

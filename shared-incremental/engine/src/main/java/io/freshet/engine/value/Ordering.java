@@ -28,8 +28,11 @@ public interface Ordering {
             case DOUBLE ->
                 (left, i, right, j) -> compareDoubles(((DoubleColumn) left).get(i), ((DoubleColumn) right).get(j));
             case WIDE -> type.kind() == Kind.INTERVAL ? Ordering::compareIntervals : Ordering::compareWide;
-            case BYTES -> (left, i, right, j) -> ((BytesColumn) left).compare(i, (BytesColumn) right, j);
-            case ARRAY -> ofArrays(of(type.element()));
+            case BYTES ->
+                type.kind() == Kind.JSONB
+                        ? (left, i, right, j) -> JsonOrder.compare((BytesColumn) left, i, (BytesColumn) right, j)
+                        : (left, i, right, j) -> ((BytesColumn) left).compare(i, (BytesColumn) right, j);
+            case ARRAY -> type.kind() == Kind.MAP ? MapEntries.ordering(type) : ofArrays(of(type.element()));
             case STRUCT ->
                 ofStructs(type.fieldTypes().stream().map(Ordering::of).toList());
         };

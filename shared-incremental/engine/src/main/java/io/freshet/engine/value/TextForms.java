@@ -42,7 +42,7 @@ public final class TextForms {
                 value.set(column, row);
                 yield Decimals.toBigDecimal(value, type.scale()).toPlainString();
             }
-            case VARCHAR -> ((BytesColumn) column).string(row);
+            case VARCHAR, JSONB -> ((BytesColumn) column).string(row);
             case VARBINARY -> BinaryText.format((BytesColumn) column, row);
             case DATE -> DateTimeText.date(longAt(column, row));
             case TIME -> DateTimeText.time(longAt(column, row));
@@ -71,7 +71,7 @@ public final class TextForms {
         return tryParse(new TextParser(true), type, bytes, 0, bytes.length, zone, builder);
     }
 
-    /** As the other form, for a loop over UTF-8 text: only intervals and nested values allocate. */
+    /** As the other form, for a loop over UTF-8 text: only intervals, JSON and nested values allocate. */
     public static boolean tryParse(
             TextParser parser, Type type, byte[] bytes, int start, int end, ZoneId zone, ColumnBuilder builder) {
         return switch (type.kind()) {
@@ -79,6 +79,7 @@ public final class TextForms {
                 ((BytesColumn.Builder) builder).append(bytes, start, end - start);
                 yield true;
             }
+            case JSONB -> Jsonb.parse(bytes, start, end, (BytesColumn.Builder) builder);
             case VARBINARY -> BinaryText.parse(bytes, start, end, (BytesColumn.Builder) builder);
             case INTERVAL -> {
                 Optional<Interval> parsed = IntervalText.parse(new String(bytes, start, end - start, UTF_8));

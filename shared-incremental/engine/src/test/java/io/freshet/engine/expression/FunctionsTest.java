@@ -105,7 +105,9 @@ class FunctionsTest {
                         "DATE",
                         "TIMESTAMPTZ",
                         "INTERVAL",
-                        "INTEGER[]")
+                        "INTEGER[]",
+                        "JSONB",
+                        "VARCHAR[]")
                 .map(name -> new Term.Input(Term.type(name), name.equals("INTEGER") ? "small" : ""))
                 .toList();
         List<List<String>> rows = new Samples(5).rows(inputs, 12);

@@ -50,6 +50,9 @@ final class Samples {
             case REAL, DOUBLE -> floating(type);
             case DECIMAL -> decimal(type).toPlainString();
             case VARCHAR -> text(7, "a", "a", "b", "B", "é", "É", " ", "%", "1", "🚚");
+            case JSONB ->
+                List.of("null", "1.5", "\"a\"", "[]", "[1, [2]]", "{\"a\": {\"b\": null}}")
+                        .get(random.nextInt(6));
             case VARBINARY ->
                 "\\x" + HexFormat.of().toHexDigits(random.nextInt()).substring(2 * random.nextInt(5));
             case DATE -> date();

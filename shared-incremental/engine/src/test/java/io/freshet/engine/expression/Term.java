@@ -141,6 +141,8 @@ record Term(Expression expression, String sql, List<Input> inputs) {
             case "negate" -> "-" + arguments.get(0);
             case "in" -> arguments.get(0) + " IN (" + String.join(", ", arguments.subList(1, arguments.size())) + ")";
             case "array" -> "ARRAY[" + String.join(", ", arguments) + "]";
+            case "similar_to" ->
+                arguments.get(0) + " SIMILAR TO " + String.join(" ESCAPE ", arguments.subList(1, arguments.size()));
             case "element" -> arguments.get(0) + "[" + arguments.get(1) + "]";
             case "extract" -> "extract(" + arguments.get(0) + " FROM " + arguments.get(1) + ")";
             case "position" -> "position(" + arguments.get(0) + " IN " + arguments.get(1) + ")";

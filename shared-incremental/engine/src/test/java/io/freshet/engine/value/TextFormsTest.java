@@ -141,6 +141,7 @@ class TextFormsTest {
                         type.scale());
             case VARCHAR ->
                 Stream.generate(() -> pick(AWKWARD)).limit(random.nextInt(4)).collect(Collectors.joining());
+            case JSONB -> "{\"k\": [" + random.nextInt() + ", null]}";
             case VARBINARY -> BigInteger.valueOf(random.nextInt()).toByteArray();
             case DATE -> LocalDate.ofInstant(instant, ZoneOffset.UTC);
             case TIME -> LocalTime.ofInstant(instant, ZoneOffset.UTC);

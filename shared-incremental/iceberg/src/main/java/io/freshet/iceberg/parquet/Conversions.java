@@ -10,6 +10,8 @@ import io.freshet.engine.data.WideColumn;
 import io.freshet.engine.type.Interval;
 import io.freshet.engine.type.Layout;
 import io.freshet.engine.type.Type;
+import io.freshet.engine.value.Jsonb;
+import io.freshet.engine.value.TextForms;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -56,6 +58,7 @@ final class Conversions {
                                 ? column -> decimals(column, type)
                                 : null;
                     case VARCHAR, VARBINARY -> bytes ? same : null;
+                    case JSONB -> bytes ? column -> json((BytesColumn) column, name) : null;
                     case DATE -> physical == PrimitiveTypeName.INT32 ? same : null;
                     case TIME, TIMESTAMP, TIMESTAMPTZ -> micros(physical, logical);
                     case INTERVAL, ARRAY, MAP, STRUCT -> null;
@@ -84,6 +87,21 @@ final class Conversions {
                 struct.nulls(),
                 high,
                 ((LongColumn) struct.fields().get(2)).values());
+    }
+
+    /** Another engine may have written the text, so it is checked and made canonical. */
+    private static Column json(BytesColumn texts, String name) {
+        BytesColumn.Builder values = new BytesColumn.Builder(texts.size());
+        for (int row = 0; row < texts.size(); row++) {
+            if (texts.isNull(row)) {
+                values.appendNull();
+            } else if (!Jsonb.parse(texts.bytes(), texts.start(row), texts.end(row), values)) {
+                throw new FreshetException(
+                        ErrorCode.INVALID_VALUE,
+                        "column \"%s\": %s".formatted(name, TextForms.refusal(Type.JSONB, texts.string(row), false)));
+            }
+        }
+        return values.build();
     }
 
     private static UnaryOperator<Column> integers(PrimitiveType stored, Type type, String name) {

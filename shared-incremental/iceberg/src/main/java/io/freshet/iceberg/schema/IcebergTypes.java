@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The mapping between Freshet's types and Iceberg's. Columns and struct members bind to Iceberg's fields by name.
  *
- * <p>Iceberg lacks three of our types. TINYINT and SMALLINT are stored as {@code int}, and INTERVAL as a struct of
+ * <p>Iceberg lacks four of our types. TINYINT and SMALLINT are stored as {@code int}, JSONB as {@code string}, and INTERVAL as a struct of
  * {@code months int, days int, micros long}; a reader that is given the Freshet schema gets them back exactly.
  */
 public final class IcebergTypes {
@@ -175,7 +175,7 @@ public final class IcebergTypes {
             case REAL -> Types.FloatType.get();
             case DOUBLE -> Types.DoubleType.get();
             case DECIMAL -> Types.DecimalType.of(type.precision(), type.scale());
-            case VARCHAR -> Types.StringType.get();
+            case VARCHAR, JSONB -> Types.StringType.get();
             case VARBINARY -> Types.BinaryType.get();
             case DATE -> Types.DateType.get();
             case TIME -> Types.TimeType.get();

@@ -67,7 +67,7 @@ final class TransformKernels {
 
     static Column truncate(Column column, Type type, int width) {
         if (column instanceof BytesColumn bytes) {
-            return prefixes(bytes, type.kind() == Kind.VARCHAR, width);
+            return prefixes(bytes, type.kind() != Kind.VARBINARY, width);
         }
         if (column instanceof LongColumn numbers) {
             return type.kind() == Kind.BIGINT || type.kind() == Kind.DECIMAL

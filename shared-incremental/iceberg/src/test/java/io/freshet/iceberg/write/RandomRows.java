@@ -57,6 +57,7 @@ public final class RandomRows {
                 random.ints(random.nextInt(24), 0, 5)
                         .mapToObj(List.of("a", "z", "é", "語", "🌊")::get)
                         .collect(Collectors.joining());
+            case JSONB -> "[" + random.nextInt() + "]";
             case VARBINARY -> {
                 byte[] bytes = new byte[random.nextInt(24)];
                 random.nextBytes(bytes);

@@ -71,7 +71,8 @@ final class OperatorBinder {
             case CASE -> choice((SqlCase) call);
             case ROW -> apply("row", call);
             case ARRAY_VALUE_CONSTRUCTOR -> apply("array", call);
-            case ITEM -> apply("element", call);
+            case ITEM -> subscript(call);
+            case SIMILAR -> similar(call, (SqlLikeOperator) operator);
             case DOT -> member(call);
             case OTHER -> added(call);
             default -> throw Refusals.of(call);
@@ -194,6 +195,22 @@ final class OperatorBinder {
     private Term like(SqlCall call, SqlLikeOperator operator) {
         Term matches = apply(operator.isCaseSensitive() ? "like" : "ilike", call);
         return operator.isNegated() ? not(matches, call) : matches;
+    }
+
+    private Term similar(SqlCall call, SqlLikeOperator operator) {
+        Term matches = apply("similar_to", call);
+        return operator.isNegated() ? not(matches, call) : matches;
+    }
+
+    private Term subscript(SqlCall call) {
+        if (call.operand(1) instanceof SqlCall range
+                && range.getOperator().getName().equals(":")) {
+            return binding.operator(
+                    "array_slice",
+                    expressions.bindAll(List.of(call.operand(0), range.operand(0), range.operand(1))),
+                    call);
+        }
+        return apply("element", call);
     }
 
     private Term choice(SqlCase call) {

@@ -1,6 +1,7 @@
 package io.freshet.sql.dialect;
 
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.aggregate.AggregateFunctions;
@@ -41,7 +42,8 @@ final class PostgresRules implements DialectRules {
             "is_distinct_from",
             "is_not_distinct_from");
 
-    private static final ImmutableSet<String> FUNCTIONS = Stream.concat(Functions.names().stream(), Stream.of("date"))
+    private static final ImmutableSet<String> FUNCTIONS = Stream.of(Functions.names(), PostgresShorthands.FUNCTIONS)
+            .flatMap(Set::stream)
             .filter(name -> Character.isLetter(name.charAt(0)) && !SPECIAL_FORMS.contains(name))
             .collect(ImmutableSet.toImmutableSet());
 
@@ -122,7 +124,9 @@ final class PostgresRules implements DialectRules {
 
     @Override
     public Set<String> infixOperators() {
-        return Set.of("||", "^");
+        return Set.of(
+                "||", "^", "~", "~*", "!~", "!~*", "&", "|", "#", "<<", ">>", "->", "->>", "#>", "#>>", "#-", "@>",
+                "<@", "&&", "?", "?|", "?&");
     }
 
     @Override
@@ -154,18 +158,16 @@ final class PostgresRules implements DialectRules {
 
     @Override
     public Term function(String name, List<Term> arguments) {
-        return name.equals("date") && arguments.size() == 1
-                ? cast(arguments.get(0), Type.DATE)
-                : operator(name, arguments);
+        return PostgresShorthands.function(name, arguments, this);
     }
 
     @Override
     public Set<String> aggregateNames() {
-        return AggregateFunctions.names();
+        return Sets.union(AggregateFunctions.names(), PostgresShorthands.AGGREGATES);
     }
 
     @Override
     public Term aggregate(String name, List<Term> arguments, Aggregator aggregator) {
-        return Term.of(aggregator.add(name, Terms.expressions(arguments)));
+        return PostgresShorthands.aggregate(name, arguments, aggregator, this);
     }
 }

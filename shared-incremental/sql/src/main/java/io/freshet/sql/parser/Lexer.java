@@ -304,7 +304,8 @@ final class Lexer {
                 .put(";", GrammarConstants.SEMICOLON)
                 .put("::", GrammarConstants.DOUBLE_COLON);
         for (String other : List.of(
-                "||", "->>", "->", "#>>", "#>", "@>", "<@", "<<", "&&", "!~*", "!~", "~*", "~", "^", "&", "|", "#")) {
+                "||", "->>", "->", "#>>", "#>", "#-", "?|", "?&", "?", ":", "@>", "<@", "<<", "&&", "!~*", "!~", "~*",
+                "~", "^", "&", "|", "#")) {
             symbols.put(other, GrammarConstants.OTHER_OPERATOR);
         }
         return symbols.put("=>", GrammarConstants.NAMED_ARGUMENT_ASSIGNMENT)

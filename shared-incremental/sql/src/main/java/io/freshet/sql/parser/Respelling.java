@@ -31,18 +31,20 @@ final class Respelling {
     private static final Set<String> MAYBE_TAKING_UNITS = Set.of("dateadd", "datediff", "date_add", "date_diff");
 
     private final Lexer lexer;
+    private final PostgresSymbols symbols;
     private final Dialect dialect;
     private final List<Lexeme> ahead = new ArrayList<>();
     private String previous = "";
 
     Respelling(ScriptStatement statement, Dialect dialect) {
         lexer = new Lexer(statement, dialect);
+        symbols = new PostgresSymbols(lexer);
         this.dialect = dialect;
     }
 
     Lexeme next() {
         if (dialect == Dialect.POSTGRES) {
-            return lexer.next();
+            return symbols.next();
         }
         Lexeme token = peek(0);
         if (token.word.equals("interval")) {

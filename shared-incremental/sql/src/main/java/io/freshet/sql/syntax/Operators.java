@@ -57,7 +57,7 @@ public final class Operators {
                         default -> 30;
                     });
         }
-        return binary(symbol, symbol.equals("^") ? 70 : 36);
+        return binary(symbol, symbol.equals("^") ? 70 : symbol.equals(":") ? 20 : 36);
     }
 
     /** The call of a function that has syntax of its own, as if it were written by name. */

@@ -28,8 +28,6 @@ public final class TypeNames {
     private static final int MICROSECOND_DIGITS = 6;
     private static final ImmutableMap<String, Type> TYPES = types();
     private static final ImmutableSet<String> NOT_BUILT = ImmutableSet.of(
-            "json",
-            "jsonb",
             "uuid",
             "serial",
             "bigserial",
@@ -91,7 +89,8 @@ public final class TypeNames {
 
     private static @Nullable Type plain(String name, Dialect dialect) {
         Type own = dialect.isSpark() ? SPARK_TYPES.get(name) : dialect == Dialect.TRINO ? TRINO_TYPES.get(name) : null;
-        return own != null ? own : TYPES.get(name);
+        Type common = TYPES.get(name);
+        return own != null ? own : dialect != Dialect.POSTGRES && Type.JSONB.equals(common) ? null : common;
     }
 
     private static Type resolve(SqlNode node, Dialect dialect, int depth) {
@@ -115,7 +114,7 @@ public final class TypeNames {
         }
         Type plain = plain(name, dialect);
         if (plain == null) {
-            throw NOT_BUILT.contains(name)
+            throw isFirstWord(name)
                     ? Errors.unsupported(node, "type " + name.toUpperCase(Locale.ROOT))
                     : Errors.at(
                             node,
@@ -184,6 +183,7 @@ public final class TypeNames {
         spell.accept(Type.decimal(Type.MAX_PRECISION, 10), List.of("decimal", "numeric", "dec"));
         spell.accept(Type.VARCHAR, List.of("varchar", "character varying", "char varying", "text", "string"));
         spell.accept(Type.VARBINARY, List.of("bytea", "varbinary"));
+        spell.accept(Type.JSONB, List.of("jsonb", "json"));
         spell.accept(Type.DATE, List.of("date"));
         spell.accept(Type.TIME, List.of("time", "time without time zone"));
         spell.accept(Type.TIMESTAMP, List.of("timestamp", "timestamp without time zone"));

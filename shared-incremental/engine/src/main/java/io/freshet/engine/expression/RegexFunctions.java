@@ -1,0 +1,187 @@
+package io.freshet.engine.expression;
+
+import static io.freshet.engine.type.Type.BOOLEAN;
+import static io.freshet.engine.type.Type.INTEGER;
+import static io.freshet.engine.type.Type.VARCHAR;
+
+import com.google.re2j.Matcher;
+import com.google.re2j.Pattern;
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.engine.data.JavaValues;
+import io.freshet.engine.type.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Searches texts with regular expressions. The text comes first, the pattern second, and any flags last. */
+final class RegexFunctions {
+    private static final Type TEXTS = Type.array(VARCHAR);
+    private static final int LONGEST_RESULT = 16 << 20;
+
+    private RegexFunctions() {}
+
+    /** One row's search; {@code global} is the flag {@code g}. */
+    private record Search(Matcher matcher, String text, boolean global, Batch in, int row) {}
+
+    /** Gives a value as {@link JavaValues} takes it. */
+    private interface Body {
+        @Nullable
+        Object apply(Search search);
+    }
+
+    static List<Overload> functions() {
+        Body finds = search -> search.matcher.find();
+        Body misses = search -> !search.matcher.find();
+        List<Overload> functions = new ArrayList<>(List.of(
+                fixed("~", "", BOOLEAN, finds),
+                fixed("~*", "i", BOOLEAN, finds),
+                fixed("!~", "", BOOLEAN, misses),
+                fixed("!~*", "i", BOOLEAN, misses),
+                fixed(
+                        "substring",
+                        "",
+                        VARCHAR,
+                        search -> search.matcher.find() ? groups(search.matcher).get(0) : null),
+                fixed("regexp_substr", "", VARCHAR, search -> search.matcher.find() ? search.matcher.group() : null),
+                fixed(
+                        "regexp_count",
+                        "",
+                        INTEGER,
+                        search -> matches(search.matcher, true).size()),
+                function("similar_to", BOOLEAN, 2, "\\", RegexFunctions::similar, finds),
+                function("similar_to", BOOLEAN, 3, null, RegexFunctions::similar, finds)));
+        functions.addAll(flagged("regexp_like", BOOLEAN, 2, false, finds));
+        functions.addAll(flagged(
+                "regexp_match", TEXTS, 2, false, search -> search.matcher.find() ? groups(search.matcher) : null));
+        functions.addAll(flagged(
+                "regexp_matches_array", Type.array(TEXTS), 2, true, search -> matches(search.matcher, search.global)));
+        functions.addAll(flagged("regexp_split_to_array", TEXTS, 2, false, RegexFunctions::split));
+        functions.addAll(flagged("regexp_replace", VARCHAR, 3, true, RegexFunctions::replace));
+        return functions;
+    }
+
+    private static Pattern similar(String pattern, String escape) {
+        return RegexSyntax.compile(RegexSyntax.ofSimilar(pattern, escape), "");
+    }
+
+    private static Overload fixed(String name, String flags, Type result, Body body) {
+        return function(name, result, 2, flags, RegexSyntax::compile, body);
+    }
+
+    private static List<Overload> flagged(String name, Type result, int arity, boolean takesGlobal, Body body) {
+        BiFunction<String, String, Pattern> compiler = (pattern, flags) -> {
+            if (!takesGlobal && flags.contains("g")) {
+                throw Failures.invalid(name + " does not take the flag g");
+            }
+            return RegexSyntax.compile(pattern, flags);
+        };
+        return List.of(
+                function(name, result, arity, "", compiler, body),
+                function(name, result, arity + 1, null, compiler, body));
+    }
+
+    /** Without fixed options, the last argument gives them. A pattern is compiled again only when it or they change. */
+    private static Overload function(
+            String name,
+            Type result,
+            int arity,
+            @Nullable String fixedOptions,
+            BiFunction<String, String, Pattern> compiler,
+            Body body) {
+        Signature signature = Signature.uniform(result, VARCHAR, arity);
+        Overload.Typing typing = operands -> {
+            String options =
+                    fixedOptions != null || operands.size() != arity ? fixedOptions : operands.literal(arity - 1);
+            return options == null
+                    ? signature
+                    : TextArgument.checking(1, pattern -> compiler.apply(pattern, options), any -> signature)
+                            .resolve(operands);
+        };
+        return Overload.of(name, typing, site -> {
+            Function<String, TextArgument<Pattern>> withOptions =
+                    options -> new TextArgument<>(site, 1, pattern -> compiler.apply(pattern, options));
+            TextArgument<TextArgument<Pattern>> varying = new TextArgument<>(site, arity - 1, withOptions);
+            TextArgument<Pattern> fixed = fixedOptions == null ? null : withOptions.apply(fixedOptions);
+            return Kernels.values((in, row, out) -> {
+                String text = in.bytes(0).string(row);
+                Pattern pattern = (fixed == null ? varying.get(in, row) : fixed).get(in, row);
+                boolean global =
+                        fixed == null && in.bytes(arity - 1).string(row).contains("g");
+                JavaValues.append(result, out, body.apply(new Search(pattern.matcher(text), text, global, in, row)));
+            });
+        });
+    }
+
+    /** The groups of a match, or the whole of it if the pattern has none. */
+    private static List<@Nullable String> groups(Matcher matcher) {
+        List<@Nullable String> groups = new ArrayList<>();
+        for (int group = Math.min(1, matcher.groupCount()); group <= matcher.groupCount(); group++) {
+            groups.add(matcher.group(group));
+        }
+        return groups;
+    }
+
+    private static List<Object> matches(Matcher matcher, boolean global) {
+        List<Object> matches = new ArrayList<>();
+        while ((global || matches.isEmpty()) && matcher.find()) {
+            matches.add(groups(matcher));
+        }
+        return matches;
+    }
+
+    private static boolean splitsCharacter(Search search) {
+        int at = search.matcher.start();
+        return at < search.text.length() && Character.isLowSurrogate(search.text.charAt(at));
+    }
+
+    /** An empty match at either end, or straight after another match, splits nothing. */
+    private static List<String> split(Search search) {
+        List<String> parts = new ArrayList<>();
+        int done = 0;
+        while (search.matcher.find()) {
+            if (search.matcher.start() < search.text.length()
+                    && search.matcher.end() > done
+                    && !splitsCharacter(search)) {
+                parts.add(search.text.substring(done, search.matcher.start()));
+                done = search.matcher.end();
+            }
+        }
+        parts.add(search.text.substring(done));
+        return parts;
+    }
+
+    private static String replace(Search search) {
+        String replacement = search.in.bytes(2).string(search.row);
+        StringBuilder result = new StringBuilder();
+        int done = 0;
+        for (boolean more = true; more && search.matcher.find(); more = search.global) {
+            if (!splitsCharacter(search)) {
+                result.append(search.text, done, search.matcher.start());
+                substitute(replacement, search.matcher, result);
+                done = search.matcher.end();
+            }
+        }
+        return result.append(search.text, done, search.text.length()).toString();
+    }
+
+    private static void substitute(String replacement, Matcher matcher, StringBuilder result) {
+        for (int at = 0; at < replacement.length(); at++) {
+            char escaped =
+                    replacement.charAt(at) == '\\' && at + 1 < replacement.length() ? replacement.charAt(at + 1) : 0;
+            int group = "&123456789".indexOf(escaped);
+            if (group < 0) {
+                result.append(replacement.charAt(at));
+            } else if (group <= matcher.groupCount()) {
+                result.append(Objects.toString(matcher.group(group), ""));
+            }
+            at += group >= 0 || escaped == '\\' ? 1 : 0;
+            if (result.length() > LONGEST_RESULT) {
+                throw new FreshetException(ErrorCode.LIMIT_EXCEEDED, "the result of regexp_replace would pass 16 MiB");
+            }
+        }
+    }
+}
