@@ -70,6 +70,18 @@ class NestedTypesTest extends OneProcess {
     }
 
     @Test
+    void jsonCanBeAKeyAndAPartition() {
+        run(
+                "CREATE TABLE t (j JSONB PRIMARY KEY, n INT)",
+                "INSERT INTO t VALUES ('{\"a\":1}', 1), ('[2]', 2)",
+                sink("s", "SELECT * FROM t", "type = 'upsert', partition_by = 'j'"),
+                "FLUSH");
+        restart();
+        run("UPDATE t SET n = 3 WHERE j = '{\"a\": 1.0}'", "DELETE FROM t WHERE j ->> 0 = '2'");
+        assertThat(committed("out.s")).containsExactly("{\"a\": 1} 3");
+    }
+
+    @Test
     void theShellSpellsSlicesMapsAndPatterns() {
         Map<String, String> answers = ImmutableMap.<String, String>builder()
                 .put("(ARRAY[1,2,3,4])[2:1+2]", "{2,3}")

@@ -55,6 +55,7 @@ public final class SparkTypes {
                 DataTypes.createMapType(
                         toSpark(type.element().fieldTypes().get(0)),
                         toSpark(type.element().fieldTypes().get(1)));
+            case JSONB -> DataTypes.StringType;
             case STRUCT -> toSpark(new Schema(type.fields()));
             default -> requireNonNull(SIMPLE.get(type));
         };

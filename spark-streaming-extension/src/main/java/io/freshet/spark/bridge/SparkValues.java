@@ -32,6 +32,8 @@ public final class SparkValues {
             case REAL -> ((DoubleColumn.Builder) builder).append(row.getFloat(index));
             case DOUBLE -> ((DoubleColumn.Builder) builder).append(row.getDouble(index));
             case VARCHAR -> appendText((BytesColumn.Builder) builder, row.getUTF8String(index));
+            case JSONB ->
+                JavaValues.append(type, builder, row.getUTF8String(index).toString());
             case VARBINARY -> ((BytesColumn.Builder) builder).append(row.getBinary(index));
             case ARRAY -> appendArray(type.element(), (ArrayColumn.Builder) builder, row.getArray(index));
             case MAP -> appendMap(type.element(), (ArrayColumn.Builder) builder, row.getMap(index));

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps one row for each group. A step emits at most one retraction and then one addition for a group, and nothing for
  * a group whose row stays the same.
  *
- * <p>A step costs O(1) a row, or O(log n) for MIN and MAX under retractions, plus one read and one write of each group
+ * <p>A step costs O(1) a row, or O(log n) for a call that keeps its values, plus one read and one write of each group
  * that it touches. If it touches more groups than it may hold, it sets them aside in state, buffers their old rows, and
  * returns to them when its input has ended.
  */

@@ -51,14 +51,14 @@ final class RegexFunctions {
                         "regexp_count",
                         "",
                         INTEGER,
-                        search -> matches(search.matcher, true).size()),
+                        search -> matches(search, true).size()),
                 function("similar_to", BOOLEAN, 2, "\\", RegexFunctions::similar, finds),
                 function("similar_to", BOOLEAN, 3, null, RegexFunctions::similar, finds)));
         functions.addAll(flagged("regexp_like", BOOLEAN, 2, false, finds));
         functions.addAll(flagged(
                 "regexp_match", TEXTS, 2, false, search -> search.matcher.find() ? groups(search.matcher) : null));
-        functions.addAll(flagged(
-                "regexp_matches_array", Type.array(TEXTS), 2, true, search -> matches(search.matcher, search.global)));
+        functions.addAll(
+                flagged("regexp_matches_array", Type.array(TEXTS), 2, true, search -> matches(search, search.global)));
         functions.addAll(flagged("regexp_split_to_array", TEXTS, 2, false, RegexFunctions::split));
         functions.addAll(flagged("regexp_replace", VARCHAR, 3, true, RegexFunctions::replace));
         return functions;
@@ -125,27 +125,29 @@ final class RegexFunctions {
         return groups;
     }
 
-    private static List<Object> matches(Matcher matcher, boolean global) {
+    private static List<Object> matches(Search search, boolean global) {
         List<Object> matches = new ArrayList<>();
-        while ((global || matches.isEmpty()) && matcher.find()) {
-            matches.add(groups(matcher));
+        while ((global || matches.isEmpty()) && findNext(search)) {
+            matches.add(groups(search.matcher));
         }
         return matches;
     }
 
-    private static boolean splitsCharacter(Search search) {
-        int at = search.matcher.start();
-        return at < search.text.length() && Character.isLowSurrogate(search.text.charAt(at));
+    /** After an empty match RE2/J moves on by one UTF-16 unit, which may be half a character. */
+    private static boolean findNext(Search search) {
+        boolean found = search.matcher.find();
+        int at = found ? search.matcher.start() : search.text.length();
+        return (at < search.text.length() && Character.isLowSurrogate(search.text.charAt(at)))
+                ? search.matcher.find(at + 1)
+                : found;
     }
 
     /** An empty match at either end, or straight after another match, splits nothing. */
     private static List<String> split(Search search) {
         List<String> parts = new ArrayList<>();
         int done = 0;
-        while (search.matcher.find()) {
-            if (search.matcher.start() < search.text.length()
-                    && search.matcher.end() > done
-                    && !splitsCharacter(search)) {
+        while (findNext(search)) {
+            if (search.matcher.start() < search.text.length() && search.matcher.end() > done) {
                 parts.add(search.text.substring(done, search.matcher.start()));
                 done = search.matcher.end();
             }
@@ -158,12 +160,10 @@ final class RegexFunctions {
         String replacement = search.in.bytes(2).string(search.row);
         StringBuilder result = new StringBuilder();
         int done = 0;
-        for (boolean more = true; more && search.matcher.find(); more = search.global) {
-            if (!splitsCharacter(search)) {
-                result.append(search.text, done, search.matcher.start());
-                substitute(replacement, search.matcher, result);
-                done = search.matcher.end();
-            }
+        for (boolean more = true; more && findNext(search); more = search.global) {
+            result.append(search.text, done, search.matcher.start());
+            substitute(replacement, search.matcher, result);
+            done = search.matcher.end();
         }
         return result.append(search.text, done, search.text.length()).toString();
     }

@@ -14,7 +14,8 @@ import java.util.List;
 
 /**
  * PostgreSQL's order of values. Text is ordered by code point, NaN equals itself and is the largest number, -0 equals 0,
- * an interval's month is 30 days, and within an array or struct NULL equals NULL and comes last.
+ * an interval's month is 30 days, and within an array or struct NULL equals NULL and comes last. Maps go by their entries
+ * in the order of the keys, and JSON as {@link JsonOrder} says.
  */
 @FunctionalInterface
 public interface Ordering {

@@ -77,7 +77,19 @@ class ChangeCostTest {
 
     @Test
     void aggregate() {
-        List<AggregateCall> calls = Stream.of("count", "sum", "avg", "min", "max")
+        List<AggregateCall> calls = Stream.of(
+                        "count",
+                        "sum",
+                        "avg",
+                        "min",
+                        "max",
+                        "stddev",
+                        "bit_and",
+                        "bit_xor",
+                        "first_value",
+                        "last_value",
+                        "any_value",
+                        "approx_count_distinct")
                 .flatMap(name -> Stream.of(false, true)
                         .map(distinct -> new AggregateCall(
                                 name,

@@ -16,7 +16,9 @@ final class PostgresShorthands {
     /** JSON is one type here, so each {@code json} function is its {@code jsonb} twin. */
     private static final ImmutableMap<String, String> ALIASES = ImmutableMap.<String, String>builder()
             .putAll(Maps.uniqueIndex(
-                    Sets.filter(Functions.names(), name -> name.startsWith("jsonb_")),
+                    Sets.filter(
+                            Functions.names(),
+                            name -> name.startsWith("jsonb_") && !name.matches(".*(elements|text|keys|each)_array")),
                     name -> name.replace("jsonb_", "json_")))
             .put("to_json", "to_jsonb")
             .put("row_to_json", "to_jsonb")

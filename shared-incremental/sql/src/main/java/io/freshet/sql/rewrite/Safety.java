@@ -38,7 +38,14 @@ final class Safety {
             "field",
             "greatest",
             "least",
-            "||",
+            "->",
+            "->>",
+            "#>",
+            "#>>",
+            "@>",
+            "<@",
+            "?",
+            "element",
             "concat",
             "lower",
             "upper",
@@ -95,6 +102,8 @@ final class Safety {
         List<Expression> arguments = call.arguments();
         return switch (call.function()) {
             case "cast" -> castNeverFails(arguments.get(0).type(), call.type());
+            // Joining JSON values may nest them past the limit.
+            case "||" -> call.type().kind() != Kind.JSONB;
             // Only a misplaced escape character spoils a pattern.
             case "like", "ilike" ->
                 (arguments.size() == 2 || arguments.get(2).equals(new Literal("", Type.VARCHAR)))
