@@ -16,6 +16,7 @@ import java.util.function.IntFunction;
  */
 final class TrinoRefresh {
     private static final int ROUNDS_PER_RUN = 3;
+    private static final int SMALL_CHANGES = 100;
     private static final int SLICES = 1000;
     private static final long ORDER_KEYS = 6_000_000;
     private static final String QUERY = """
@@ -56,6 +57,12 @@ final class TrinoRefresh {
         trino.run("CREATE MATERIALIZED VIEW revenue AS " + QUERY);
         String creation = String.format(
                 Locale.ROOT, "CREATE MATERIALIZED VIEW: %,.1f s%n", TrinoBenchmark.millisSince(start) / 1000);
+        // A running coordinator has compiled its commit and refresh paths; three large changes alone would not do that.
+        for (int change = 0; change < options.warmUps * SMALL_CHANGES; change++) {
+            trino.run(
+                    "UPDATE nation SET n_comment = 'change " + change + "' WHERE n_nationkey = 0",
+                    "REFRESH MATERIALIZED VIEW revenue");
+        }
         long width = (long) Math.ceil(ORDER_KEYS * options.scale / SLICES);
         TrinoRefresh refresh = new TrinoRefresh(trino, options);
         return creation

@@ -38,7 +38,7 @@ final class FreshetConnector implements Connector {
     private final IcebergConnector iceberg;
     private final FreshetRuntime runtime;
     private final Transactions transactions;
-    private final FreshetSplitManager splits;
+    private final FreshetSplits splits;
     private final FreshetProcedures procedures;
     private final Policy policy;
     private final Notices notices;
@@ -51,7 +51,7 @@ final class FreshetConnector implements Connector {
             Wrapped wrapped,
             FreshetRuntime runtime,
             Transactions transactions,
-            FreshetSplitManager splits,
+            FreshetSplits splits,
             FreshetProcedures procedures,
             Policy policy,
             Notices notices,

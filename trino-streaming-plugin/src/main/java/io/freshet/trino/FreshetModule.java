@@ -19,7 +19,7 @@ record FreshetModule(CatalogSetup setup, IcebergConnector iceberg) implements Mo
                 FreshetConnector.class,
                 FreshetRuntime.class,
                 FreshetStatistics.class,
-                FreshetSplitManager.class,
+                FreshetSplits.class,
                 FreshetProcedures.class,
                 Transactions.class,
                 Policy.class,

@@ -44,7 +44,7 @@ import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.metrics.InMemoryMetricsReporter;
 
 /** Splits a view into its committed files, its staged files and its memory rows. Other tables are Iceberg's to split. */
-final class FreshetSplitManager implements ConnectorSplitManager {
+final class FreshetSplits implements ConnectorSplitManager {
     private static final int METADATA_FILES_KEPT = 64;
 
     private final Wrapped iceberg;
@@ -57,7 +57,7 @@ final class FreshetSplitManager implements ConnectorSplitManager {
             .build();
 
     @Inject
-    FreshetSplitManager(Wrapped iceberg, Transactions transactions, TypeManager typeManager, Node node) {
+    FreshetSplits(Wrapped iceberg, Transactions transactions, TypeManager typeManager, Node node) {
         this.iceberg = iceberg;
         this.transactions = transactions;
         this.typeManager = typeManager;
