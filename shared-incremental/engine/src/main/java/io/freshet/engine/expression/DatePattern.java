@@ -7,9 +7,12 @@ import static io.freshet.engine.type.Type.VARCHAR;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.data.BytesColumn;
+import io.freshet.engine.data.WideColumn;
+import io.freshet.engine.type.Interval;
 import io.freshet.engine.type.Kind;
 import io.freshet.engine.type.Type;
 import io.freshet.engine.value.Dates;
@@ -74,7 +77,12 @@ final class DatePattern {
 
     static List<Overload> functions() {
         return List.of(
-                writer(TIMESTAMP), writer(TIMESTAMPTZ), reader("to_timestamp", TIMESTAMPTZ), reader("to_date", DATE));
+                writer(TIMESTAMP),
+                spanWriter(Type.INTERVAL),
+                spanWriter(Type.TIME),
+                writer(TIMESTAMPTZ),
+                reader("to_timestamp", TIMESTAMPTZ),
+                reader("to_date", DATE));
     }
 
     private static Overload writer(Type source) {
@@ -84,6 +92,21 @@ final class DatePattern {
                     TextArgument<DatePattern> patterns = new TextArgument<>(site, 1, parser);
                     ZoneId zone = source.equals(TIMESTAMPTZ) ? site.zone() : ZoneOffset.UTC;
                     return Kernels.bytes((in, row, out) -> patterns.get(in, row).write(in.longs(0)[row], zone, out));
+                });
+    }
+
+    /** A time of day is written as the interval since midnight. */
+    private static Overload spanWriter(Type source) {
+        Function<String, DatePattern> parser = text -> new DatePattern(text, false);
+        return Overload.of(
+                "to_char", TextArgument.checking(1, parser, Overload.takes(VARCHAR, source, VARCHAR)), site -> {
+                    TextArgument<DatePattern> patterns = new TextArgument<>(site, 1, parser);
+                    return Kernels.bytes((in, row, out) -> patterns.get(in, row)
+                            .write(
+                                    in.column(0) instanceof WideColumn wide
+                                            ? Interval.unpack(wide.high()[row], wide.low()[row])
+                                            : new Interval(0, 0, in.longs(0)[row]),
+                                    out));
                 });
     }
 
@@ -140,6 +163,27 @@ final class DatePattern {
             }
         }
         out.closeValue(filled);
+    }
+
+    private void write(Interval span, BytesColumn.Builder out) {
+        StringBuilder text = new StringBuilder();
+        for (Piece piece : pieces) {
+            DateToken token = piece.token();
+            if (token == null) {
+                text.append(new String(piece.texts().get(0), UTF_8));
+            } else if (token == DateToken.AM || token == DateToken.PM) {
+                text.append(new String(piece.texts().get(token.of(span) < 12 ? 0 : 1), UTF_8));
+            } else {
+                long value = token.of(span);
+                boolean padded = piece.padded() || token == DateToken.MS || token == DateToken.US;
+                text.append(Strings.padStart(Long.toString(value), padded ? token.width() : 1, '0'));
+            }
+        }
+        if (pattern.isEmpty()) {
+            out.appendNull();
+        } else {
+            out.append(text.toString());
+        }
     }
 
     private static int writeNumber(long value, int width, BytesColumn.Builder out, int from) {

@@ -2,6 +2,7 @@ package io.freshet.engine.expression;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
+import io.freshet.engine.type.Interval;
 import io.freshet.engine.value.Dates;
 import java.time.DayOfWeek;
 import java.time.Month;
@@ -79,6 +80,22 @@ enum DateToken {
             case MS -> value / 1000 % 1000;
             case US -> value % Dates.MICROS_PER_SECOND;
             default -> value;
+        };
+    }
+
+    /** The field of an interval that has no negative part; for AM and PM, its hour of the day. */
+    long of(Interval span) {
+        if (span.months() < 0 || span.days() < 0 || span.micros() < 0) {
+            throw Failures.invalid("to_char takes no interval with a negative part");
+        }
+        return switch (this) {
+            case YYYY -> span.months() / 12;
+            case MM -> span.months() % 12;
+            case DD -> span.days();
+            case HH24 -> span.micros() / Dates.MICROS_PER_HOUR;
+            case AM, PM -> HH24.of(Dates.timeOf(span.micros()));
+            case HH12, HH, MI, SS, MS, US -> of(Dates.timeOf(span.micros()));
+            default -> throw Failures.invalid("an interval or time has no field " + this);
         };
     }
 
