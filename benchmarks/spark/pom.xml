@@ -6,11 +6,11 @@
   <artifactId>freshet-benchmarks-spark</artifactId>
   <version>0.1.0-SNAPSHOT</version>
   <packaging>pom</packaging>
-  <description>Stock Spark's Kafka connector, in the version that the benchmark finds in SPARK_HOME</description>
+  <description>Stock Spark's Kafka connector, for the release line that the benchmark finds in SPARK_HOME</description>
 
   <properties>
     <scala.line>2.13</scala.line>
-    <spark.version>4.1.2</spark.version>
+    <spark.version>4.1.4</spark.version>
   </properties>
 
   <dependencies>

@@ -61,7 +61,7 @@ final class SparkApplication {
                         "--batch-mode",
                         "--file=" + project.resolve("benchmarks/spark"),
                         "-Dscala.line=" + scala,
-                        "-Dspark.version=" + version,
+                        "-Dspark.version=" + (version.startsWith("3.") ? "3.5.5" : "4.1.4"),
                         "-Dmdep.pathSeparator=,",
                         "-Dmdep.outputFile=" + list,
                         "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath")

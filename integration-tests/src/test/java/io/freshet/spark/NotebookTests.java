@@ -150,6 +150,24 @@ abstract class NotebookTests {
     }
 
     @Test
+    void aFilterOnAViewReadsOnlyTheFilesThatMayMatch() {
+        cell("""
+        spark.sql("CREATE TABLE visits (id SMALLINT, day DATE, at TIMESTAMP_NTZ, site VARCHAR)")
+        visit = "INSERT INTO visits SELECT id, date_add(DATE '2024-01-01', int(id % 4)), make_timestamp_ntz(2024, 1, 1, id % 4, 0, 0), 's' || id % 4 FROM range({})"
+        spark.sql(visit.format(12))
+        spark.sql("CREATE MATERIALIZED VIEW daily WITH (partitioning = 'day') AS SELECT * FROM visits")
+        spark.sql("FLUSH")
+        files = lambda where: spark.table("daily").where(where).rdd.getNumPartitions()
+        filters = ["day = DATE '2024-01-02'", "at > TIMESTAMP_NTZ '2024-01-01 02:30:00'", "site IN ('s0', 's9') OR id > 10"]
+        assert all(files(where) < files("true") for where in filters), [files(where) for where in filters + ["true"]]
+        spark.sql(visit.format(20))
+        for where in filters:
+            same(rows("SELECT * FROM daily WHERE " + where), rows("SELECT * FROM visits WHERE " + where))
+        spark.sql("DROP TABLE visits CASCADE")
+        """);
+    }
+
+    @Test
     void aViewCallsAPythonFunction() {
         cell("""
         spark.udf.register("initials", lambda name: "".join(part[0] for part in name.split(" ")), "string")

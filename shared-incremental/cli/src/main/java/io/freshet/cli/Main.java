@@ -25,7 +25,11 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "freshet",
         description = "Keeps SQL materialized views fresh, over Kafka and Iceberg.",
-        footer = {"  trino  Runs a local Trino with the plugin.", "  bench  Runs the benchmarks."})
+        footer = {
+            "  trino  Runs a local Trino with the plugin.",
+            "  spark-sql  Runs the spark-sql of SPARK_HOME with the extension.",
+            "  bench   Runs the benchmarks."
+        })
 public final class Main {
     private static final Logger LOG = LoggerFactory.getLogger(Main.class);
 

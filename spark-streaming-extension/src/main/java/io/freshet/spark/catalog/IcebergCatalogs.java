@@ -1,5 +1,6 @@
 package io.freshet.spark.catalog;
 
+import com.google.common.collect.MapMaker;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.iceberg.catalog.CatalogSpec;
@@ -16,14 +17,17 @@ import org.jspecify.annotations.Nullable;
 /** The user's own Iceberg runtime, opened on Freshet's catalogs. It serves plain tables, and keeps no cache of them. */
 final class IcebergCatalogs {
     private static final String CATALOG_CLASS = "org.apache.iceberg.spark.SparkCatalog";
-    private static final Map<Map.Entry<String, Map<String, String>>, TableCatalog> OPEN = new ConcurrentHashMap<>();
+    private static final Map<Attachment, Map<Object, TableCatalog>> OPEN =
+            new MapMaker().weakKeys().makeMap();
 
     private IcebergCatalogs() {}
 
     /** A catalog; the deployment's own if none is given. */
     static TableCatalog of(SparkSession spark, @Nullable CatalogSpec spec) {
-        return OPEN.computeIfAbsent(
-                Attachment.of(spark).icebergOptions(spec), named -> open(spark, named.getKey(), named.getValue()));
+        Attachment attachment = Attachment.of(spark);
+        Map.Entry<String, Map<String, String>> named = attachment.icebergOptions(spec);
+        return OPEN.computeIfAbsent(attachment, unused -> new ConcurrentHashMap<>())
+                .computeIfAbsent(named, unused -> open(spark, named.getKey(), named.getValue()));
     }
 
     private static TableCatalog open(SparkSession spark, String name, Map<String, String> options) {

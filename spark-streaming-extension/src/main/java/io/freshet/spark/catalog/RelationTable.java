@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.apache.iceberg.Table;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
@@ -103,22 +104,24 @@ record RelationTable(
 
     @Override
     public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-        return SparkErrors.translating(() -> version == null
-                ? requireNonNull(pin(Set.of(this)).get(this)).newScanBuilder(options)
-                : new RelationScan(name(), relation.columns(), rows(version)));
+        return SparkErrors.translating(() ->
+                version == null ? requireNonNull(pin(Set.of(this)).get(this)).newScanBuilder(options) : scan(version));
     }
 
-    private FixedInput rows(Object pinned) {
+    private RelationScan scan(Object pinned) {
         if (relation instanceof Definition.SourceDefinition external) {
             try (Source source = Connectors.open(external.spec())) {
-                return FixedInput.of(source, source.available(external.start(), null), (String) pinned);
+                FixedInput rows = FixedInput.of(source, source.available(external.start(), null), (String) pinned);
+                return new RelationScan(name(), relation.columns(), rows, null);
             }
         }
-        return FixedInput.of(
-                Attachment.of(spark).freshet().table((Definition.Located) relation),
+        Table table = Attachment.of(spark).freshet().table((Definition.Located) relation);
+        TableImage image = (TableImage) pinned;
+        return new RelationScan(
+                name(),
                 relation.columns(),
-                (TableImage) pinned,
-                List.of());
+                FixedInput.of(table, relation.columns(), image, List.of()),
+                new FilePruning(table, relation.columns(), image));
     }
 
     @Override
