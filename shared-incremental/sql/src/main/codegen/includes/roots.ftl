@@ -69,3 +69,13 @@ JAVACODE public SqlNode AssignedValue() {
     boolean alone = length > 0 && (getToken(length + 1).kind == COMMA || getToken(length + 1).kind == RPAREN);
     return alone ? NonIntervalLiteral() : WholeExpression();
 }
+
+/** Spark's [LEFT] SEMI JOIN and [LEFT] ANTI JOIN, whose leading words are one token. */
+JoinType SemiJoin() :
+{
+}
+{
+    <SEMI_JOIN> <JOIN> { return JoinType.LEFT_SEMI_JOIN; }
+|
+    <ANTI_JOIN> <JOIN> { return JoinType.LEFT_ANTI_JOIN; }
+}

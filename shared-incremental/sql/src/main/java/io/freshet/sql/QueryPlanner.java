@@ -10,7 +10,9 @@ import io.freshet.sql.syntax.Errors;
 import io.freshet.sql.syntax.Limit;
 import java.time.ZoneId;
 import java.util.function.Function;
+import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.parser.SqlParserPos;
 
 /**
  * Plans statements against a host's relations. Each method throws a {@link FreshetException} that starts with a line and a
@@ -42,6 +44,13 @@ public final class QueryPlanner {
     /** A query that runs once. */
     public Selection select(Query query) {
         return plan(query.syntax(), Emission.ONCE, binder -> binder.query(query));
+    }
+
+    /** Plans a function's body once, to find its mistakes and what it reads. */
+    public Plan check(StoredFunction function) {
+        SqlNode place = SqlLiteral.createNull(new SqlParserPos(1, 1));
+        return plan(place, Emission.ONCE, binder -> binder.call(function, place))
+                .plan();
     }
 
     /** The rows that an INSERT adds, in the table's columns. */

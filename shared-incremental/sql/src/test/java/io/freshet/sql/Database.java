@@ -3,6 +3,7 @@ package io.freshet.sql;
 import com.google.common.io.Resources;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.plan.Plan;
+import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.type.Schema;
 import io.freshet.engine.type.Type;
 import io.freshet.engine.value.TextForms;
@@ -14,6 +15,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,11 +28,13 @@ import java.util.stream.Stream;
 final class Database implements Relations {
     private final Map<String, RelationInfo> relations = new LinkedHashMap<>();
     private final Map<String, Delta> contents = new HashMap<>();
-    private final Execution execution;
+    private final Map<String, StoredQuery> views = new HashMap<>();
+    private final Map<String, List<StoredFunction>> functions = new HashMap<>();
+    private final Path scratch;
     private QueryContext context = QueryContext.of(Dialect.POSTGRES, "public", ZoneOffset.UTC);
 
     Database(Path scratch) {
-        execution = new Execution(contents, scratch);
+        this.scratch = scratch;
     }
 
     /** The statements of a script among this package's resources. */
@@ -68,10 +72,45 @@ final class Database implements Relations {
     /** The result's values as text, in which NULL is null. */
     List<List<String>> query(String query) {
         Selection selection = select(query);
-        Delta result = execution.run(selection);
-        List<Type> types = selection.plan().schema().types();
+        return text(run(selection), selection.plan().schema().types().subList(0, selection.visibleColumns()));
+    }
+
+    void define(String name, StoredQuery view) {
+        views.put(name, view);
+    }
+
+    void define(String name, StoredFunction function) {
+        functions.computeIfAbsent(name, added -> new ArrayList<>()).add(function);
+    }
+
+    @Override
+    public Optional<StoredQuery> plainView(String schema, String name) {
+        return Optional.ofNullable(views.get(schema + "." + name));
+    }
+
+    @Override
+    public List<StoredFunction> functions(String schema, String name) {
+        return functions.getOrDefault(schema + "." + name, List.of());
+    }
+
+    /** Every table's rows as they are now, by its id. */
+    Map<String, Delta> contents() {
+        return Map.copyOf(contents);
+    }
+
+    private Delta run(Selection selection) {
+        return Execution.sort(run(selection.plan().root()), selection);
+    }
+
+    private Delta run(PlanNode root) {
+        try (Execution execution = new Execution(root, scratch)) {
+            return Execution.net(root.types(), List.of(execution.step(contents)));
+        }
+    }
+
+    static List<List<String>> text(Delta result, List<Type> types) {
         return IntStream.range(0, result.size())
-                .mapToObj(row -> IntStream.range(0, selection.visibleColumns())
+                .mapToObj(row -> IntStream.range(0, types.size())
                         .mapToObj(column ->
                                 TextForms.format(types.get(column), result.column(column), row, ZoneOffset.UTC))
                         .toList())
@@ -86,16 +125,16 @@ final class Database implements Relations {
             create(source.name(), source.columns(), null, true);
         } else if (statement instanceof Statement.Insert insert) {
             RelationInfo table = table(insert.table());
-            change(table, execution.run(planner().insert(insert, table)));
+            change(table, run(planner().insert(insert, table)));
         } else if (statement instanceof Statement.Update update) {
             RelationInfo table = table(update.table());
-            Delta pairs = execution.run(planner().update(update, table).root());
+            Delta pairs = run(planner().update(update, table).root());
             int width = table.columns().size();
             change(table, pairs.withColumns(pairs.columns().subList(width, 2 * width)));
             change(table, pairs.negate());
         } else if (statement instanceof Statement.Delete delete) {
             RelationInfo table = table(delete.table());
-            change(table, execution.run(planner().delete(delete, table).root()).negate());
+            change(table, run(planner().delete(delete, table).root()).negate());
         } else {
             query(sql);
         }

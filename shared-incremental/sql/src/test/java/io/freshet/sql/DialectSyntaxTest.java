@@ -63,7 +63,7 @@ class DialectSyntaxTest {
             TRINO # SELECT INTERVAL '1-2' YEAR TO MONTH # a range of fields
             TRINO # SELECT regexp_like(name, '\\p{L}') FROM t # \\p in a regular expression
             TRINO # SELECT now() FROM t # now() cannot be maintained
-            SPARK # SELECT a.id FROM t ANTI JOIN t a ON t.id = a.id # ANTI JOIN is not supported
+            SPARK # SELECT a.id FROM t ANTI JOIN t a ON t.id = a.id # no relation in FROM is called "a" here
             SPARK # SELECT 'it''s' # with a backslash
             SPARK # SELECT soundex(name) FROM t # function "soundex" is not supported
             """)

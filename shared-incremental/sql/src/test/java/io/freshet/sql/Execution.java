@@ -1,5 +1,6 @@
 package io.freshet.sql;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.freshet.engine.aggregate.Aggregations;
 import io.freshet.engine.data.Column;
@@ -28,11 +29,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** Runs a plan once on the engine's operators, in one partition. */
-record Execution(Map<String, Delta> tables, Path scratch) {
+/** Runs a plan on the engine's operators, in one partition. Each step takes the changes since the one before. */
+final class Execution implements AutoCloseable {
+    private final PlanNode root;
+    private final Scratch room;
+    private final Map<Integer, Operator> operators = new HashMap<>();
+    private final List<PartitionState> states = new ArrayList<>();
+    private long epoch;
+
+    Execution(PlanNode root, Path scratch) {
+        this.root = root;
+        room = new Scratch(new MemoryBudget(Long.MAX_VALUE), scratch);
+    }
+
     /** Sorts, skips and limits, as a host does. */
-    Delta run(Selection selection) {
-        Delta rows = run(selection.plan().root());
+    static Delta sort(Delta rows, Selection selection) {
         Comparator<Integer> order = (left, right) -> 0;
         for (SortKey key : selection.order()) {
             Column column = rows.column(key.column());
@@ -52,17 +63,22 @@ record Execution(Map<String, Delta> tables, Path scratch) {
         return rows.take(chosen, chosen.length);
     }
 
-    Delta run(PlanNode node) {
-        Step step = new SimpleStep(1, true, false).strictly();
+    /** The changes of the result, given those of the relations by their ids. */
+    Delta step(Map<String, Delta> changes) {
+        epoch++;
+        return run(root, changes, new SimpleStep(epoch, epoch == 1, false).strictly());
+    }
+
+    private Delta run(PlanNode node, Map<String, Delta> changes, Step step) {
         List<Delta> inputs = new ArrayList<>();
         for (PlanNode input : node.inputs()) {
-            inputs.add(run(input));
+            inputs.add(run(input, changes, step));
         }
-        if (node instanceof PlanNode.Scan scan) {
-            Delta table = tables.get(scan.relationId());
+        if (node instanceof PlanNode.Scan scan && changes.containsKey(scan.relationId())) {
+            Delta table = changes.get(scan.relationId());
             return table.withColumns(table.columns(scan.columns()));
         }
-        if (node instanceof PlanNode.Values values) {
+        if (node instanceof PlanNode.Values values && step.first()) {
             return Delta.inserts(
                     values.rows().size(),
                     IntStream.range(0, values.types().size())
@@ -80,28 +96,34 @@ record Execution(Map<String, Delta> tables, Path scratch) {
                     .withColumns(Evaluator.compile(project.expressions(), ZoneOffset.UTC)
                             .evaluate(inputs.get(0), step));
         }
-        return node instanceof PlanNode.Union ? Delta.concat(node.types(), inputs) : runStateful(node, inputs, step);
+        if (node instanceof PlanNode.Stateful stateful) {
+            Operator operator = operators.computeIfAbsent(stateful.id(), id -> create(node));
+            return Delta.concat(
+                    node.types(),
+                    operator.step(
+                                    step,
+                                    inputs.stream()
+                                            .map(input -> DeltaStream.of(List.of(input)))
+                                            .toList())
+                            .toList());
+        }
+        return Delta.concat(node.types(), inputs);
     }
 
-    private Delta runStateful(PlanNode node, List<Delta> inputs, Step step) {
-        Scratch room = new Scratch(new MemoryBudget(Long.MAX_VALUE), scratch);
-        try (PartitionState state = PartitionState.transientState(room)) {
-            OperatorContext context = new OperatorContext(0, 1, state, room);
-            try (Operator operator = node instanceof PlanNode.Join join
-                    ? Joins.operator(join, context, ZoneOffset.UTC)
-                    : node instanceof PlanNode.Operation operation
-                            ? operation.spec().create(operation, context, ZoneOffset.UTC)
-                            : Aggregations.operator((PlanNode.Aggregate) node, context)) {
-                return net(
-                        node.types(),
-                        operator.step(
-                                        step,
-                                        inputs.stream()
-                                                .map(input -> DeltaStream.of(List.of(input)))
-                                                .toList())
-                                .toList());
-            }
-        }
+    private Operator create(PlanNode node) {
+        states.add(PartitionState.transientState(room));
+        OperatorContext context = new OperatorContext(0, 1, Iterables.getLast(states), room);
+        return node instanceof PlanNode.Join join
+                ? Joins.operator(join, context, ZoneOffset.UTC)
+                : node instanceof PlanNode.Operation operation
+                        ? operation.spec().create(operation, context, ZoneOffset.UTC)
+                        : Aggregations.operator((PlanNode.Aggregate) node, context);
+    }
+
+    @Override
+    public void close() {
+        operators.values().forEach(Operator::close);
+        states.forEach(PartitionState::close);
     }
 
     /** The rows that remain of some changes, each copy with a weight of 1. */

@@ -88,23 +88,14 @@ class QueryErrorsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            SELECT (SELECT 1)                                            | a subquery in an expression
-            SELECT 1 FROM a WHERE k NOT IN (SELECT k FROM b)             | IN with a subquery
-            SELECT 1 FROM a WHERE EXISTS (SELECT 1)                      | EXISTS
-            SELECT 1 FROM a WHERE k = ANY (SELECT k FROM b)              | a comparison with ANY, SOME or ALL
-            SELECT ARRAY(SELECT 1)                                       | ARRAY with a subquery
-            SELECT rank() OVER (ORDER BY k) FROM a                       | window function rank() OVER
             SELECT 1 FROM b FOR SYSTEM_TIME AS OF x                      | FOR SYSTEM_TIME AS OF outside the right side of a join
-            SELECT 1 FROM a, LATERAL (SELECT k) t                        | LATERAL
-            SELECT k FROM a GROUP BY ROLLUP (k)                          | ROLLUP
-            SELECT k FROM a GROUP BY GROUPING SETS (k, ())               | GROUPING SETS
             WITH RECURSIVE t AS (SELECT 1) TABLE t                       | WITH RECURSIVE
-            SELECT 1 EXCEPT ALL SELECT 1                                 | EXCEPT ALL
-            SELECT * FROM (SELECT k FROM a LIMIT 1) t                    | LIMIT in a subquery
-            (SELECT k FROM a LIMIT 1) ORDER BY k                         | LIMIT in a subquery
-            WITH t AS (SELECT k FROM a OFFSET 1) TABLE t                 | OFFSET in a WITH query
-            SELECT string_agg(z, ',' ORDER BY z) FROM c                  | ORDER BY within an expression
             SELECT 1 FROM (a JOIN b USING (k)) j                         | an alias for a join in parentheses
+            SELECT sum(k) OVER (ROWS 1 PRECEDING EXCLUDE TIES) FROM a    | EXCLUDE TIES
+            SELECT array_agg(k ORDER BY x) OVER () FROM a                | ORDER BY among the arguments of a window function
+            SELECT generate_series(1.5, 3)                               | generate_series of DECIMAL(11,1)
+            SELECT $1                                                    | a parameter such as $1 that is not one of a SQL function
+            SELECT random() IN (SELECT k FROM a)                         | random() in what is compared with a subquery's rows
             WITH t AS (SELECT random()) SELECT 1 FROM t, t u             | a second use of a WITH query that calls random()
             SELECT CASE floor(random()) WHEN 0 THEN 1 WHEN 1 THEN 2 END  | random() between CASE and WHEN
             """)
@@ -120,7 +111,6 @@ class QueryErrorsTest {
             SELECT k, random() AS r FROM a                     | 11 | random() cannot be maintained
             SELECT sold < now() AS past FROM sale              | 15 | now() cannot be maintained
             SELECT * FROM (VALUES (CURRENT_DATE)) t            | 24 | current_date() cannot be maintained
-            SELECT k FROM a ORDER BY k LIMIT 3                 | 34 | LIMIT in a view or sink is not supported
             SELECT * FROM a, b                                 |  1 | column "k" is in the result more than once
             """)
     void aViewRefusesWhatAQueryMayDo(String query, int column, String message) {

@@ -4,15 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.freshet.engine.type.Schema;
 import java.io.IOException;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -27,21 +20,19 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class QueryResultsTest {
-    private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
+
     private static final Pattern ORDERED = Pattern.compile("ORDER BY(?!.*WHERE)");
 
     private Database database;
-    private Connection oracle;
+    private Oracle oracle;
 
     @BeforeEach
     void load(@TempDir Path scratch) throws Exception {
         database = new Database(scratch);
-        oracle = DriverManager.getConnection("jdbc:duckdb:");
-        tellOracle(
-                "SET threads = 1; SET integer_division = true; SET default_null_order = 'nulls_last_on_asc_first_on_desc'");
+        oracle = new Oracle();
         for (String statement : Database.script("tables.sql")) {
             database.execute(statement);
-            tellOracle(statement);
+            oracle.tell(statement);
         }
     }
 
@@ -74,7 +65,7 @@ class QueryResultsTest {
             })
     void changesLeaveDuckDbsRows(String change) throws SQLException {
         database.execute(change);
-        tellOracle(change);
+        oracle.tell(change);
         assertSameRows("SELECT * FROM c");
     }
 
@@ -121,50 +112,11 @@ class QueryResultsTest {
     }
 
     private void assertSameRows(String query) throws SQLException {
-        List<List<String>> actual = database.query(query).stream()
-                .map(row -> row.stream().map(QueryResultsTest::normalize).toList())
-                .toList();
+        List<List<String>> actual = Oracle.normalize(database.query(query));
         if (ORDERED.matcher(query).find()) {
-            assertThat(actual).as(query).isEqualTo(askOracle(query));
+            assertThat(actual).as(query).isEqualTo(oracle.ask(query));
         } else {
-            assertThat(actual).as(query).containsExactlyInAnyOrderElementsOf(askOracle(query));
+            assertThat(actual).as(query).containsExactlyInAnyOrderElementsOf(oracle.ask(query));
         }
-    }
-
-    private void tellOracle(String sql) throws SQLException {
-        try (Statement statement = oracle.createStatement()) {
-            statement.execute(sql);
-        }
-    }
-
-    private List<List<String>> askOracle(String query) throws SQLException {
-        List<List<String>> rows = new ArrayList<>();
-        try (Statement statement = oracle.createStatement();
-                ResultSet result = statement.executeQuery(query)) {
-            while (result.next()) {
-                List<String> row = new ArrayList<>();
-                for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
-                    row.add(normalize(
-                            result.getObject(column) instanceof Boolean truth
-                                    ? (truth ? "t" : "f")
-                                    : result.getString(column)));
-                }
-                rows.add(row);
-            }
-        }
-        return rows;
-    }
-
-    /** Numbers are compared to 6 places. DuckDB's driver adds a fraction to every timestamp. */
-    private static String normalize(String text) {
-        if (text == null) {
-            return null;
-        }
-        return NUMBER.matcher(text).matches()
-                ? new BigDecimal(text)
-                        .setScale(6, RoundingMode.HALF_UP)
-                        .stripTrailingZeros()
-                        .toPlainString()
-                : text.replaceAll("(:\\d\\d)\\.0$", "$1");
     }
 }

@@ -78,8 +78,8 @@ class ViewPlansTest {
         assertThat(plan.key()).containsExactly(2);
         assertThatThrownBy(() -> stream("INSERT INTO load SELECT now() FROM parcel"))
                 .hasMessageContaining("now() cannot be maintained");
-        assertThatThrownBy(() -> stream("INSERT INTO load SELECT van FROM parcel LIMIT 1"))
-                .hasMessageContaining("LIMIT in a view or sink");
+        assertThat(stream("INSERT INTO load SELECT van FROM parcel LIMIT 1").appendOnly())
+                .isFalse();
     }
 
     private Plan stream(String sql) {

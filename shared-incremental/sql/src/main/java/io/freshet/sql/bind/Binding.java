@@ -1,5 +1,6 @@
 package io.freshet.sql.bind;
 
+import com.google.common.collect.Iterables;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.Spelling;
@@ -7,18 +8,26 @@ import io.freshet.engine.plan.Expression;
 import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Type;
+import io.freshet.sql.Dialect;
 import io.freshet.sql.QueryContext;
 import io.freshet.sql.RelationInfo;
 import io.freshet.sql.Relations;
+import io.freshet.sql.StoredFunction;
+import io.freshet.sql.StoredText;
 import io.freshet.sql.dialect.DialectRules;
 import io.freshet.sql.dialect.Term;
+import io.freshet.sql.parser.ScriptStatement;
+import io.freshet.sql.parser.StatementParser;
 import io.freshet.sql.statement.Name;
+import io.freshet.sql.statement.Statement;
 import io.freshet.sql.syntax.CatalogNames;
 import io.freshet.sql.syntax.Errors;
+import io.freshet.sql.syntax.Limit;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
@@ -30,15 +39,101 @@ final class Binding {
     private final CatalogNames catalogs;
     private final DialectRules dialect;
     private final boolean maintained;
-    private final PlanSize sizes = new PlanSize();
-    private int randomCalls;
+    private final Shared shared;
+    private final int depth;
+    private QueryBinder queries;
+
+    /** What the statement shares with the views and functions that it uses. */
+    private static final class Shared {
+        final PlanSize sizes = new PlanSize();
+        final Placeholders placeholders = new Placeholders();
+        int randomCalls;
+        int definitionUses;
+    }
 
     Binding(Relations relations, QueryContext context, boolean maintained) {
+        this(relations, context, maintained, new Shared(), 0);
+    }
+
+    private Binding(Relations relations, QueryContext context, boolean maintained, Shared shared, int depth) {
         this.relations = relations;
         this.context = context;
         catalogs = new CatalogNames(context.catalogNames());
         dialect = DialectRules.of(context);
         this.maintained = maintained;
+        this.shared = shared;
+        this.depth = depth;
+        queries = new QueryBinder(this);
+    }
+
+    /** The binding for the text of a view or a function. */
+    Binding within(StoredText text, SqlNode place) {
+        Limit.DEFINITION_DEPTH.check(depth + 1, place);
+        Limit.DEFINITION_USES.check(++shared.definitionUses, place);
+        QueryContext own = new QueryContext(
+                text.dialect(),
+                Iterables.getFirst(context.catalogNames(), context.catalog()),
+                text.schema(),
+                text.zone(),
+                context.catalogNames(),
+                context.functions());
+        return new Binding(relations, own, maintained, shared, depth + 1);
+    }
+
+    boolean isNested() {
+        return depth > 0;
+    }
+
+    SqlNode parse(ScriptStatement text) {
+        if (StatementParser.parse(text, context.dialect(), context.catalogNames()) instanceof Statement.Select select) {
+            return select.query().syntax();
+        }
+        throw new FreshetException(ErrorCode.INVALID_STATEMENT, "its text is not a query");
+    }
+
+    /** The innermost query being bound, which knows the WITH queries and the outer rows in reach. */
+    QueryBinder queries() {
+        return queries;
+    }
+
+    <T> T inside(QueryBinder inner, Supplier<T> action) {
+        QueryBinder before = queries;
+        queries = inner;
+        try {
+            return action.get();
+        } finally {
+            queries = before;
+        }
+    }
+
+    Placeholders placeholders() {
+        return shared.placeholders;
+    }
+
+    Relations relations() {
+        return relations;
+    }
+
+    Dialect language() {
+        return context.dialect();
+    }
+
+    String defaultSchema() {
+        return context.schema();
+    }
+
+    List<StoredFunction> functions(String name) {
+        int dot = name.lastIndexOf('.');
+        return relations.functions(dot < 0 ? context.schema() : name.substring(0, dot), name.substring(dot + 1));
+    }
+
+    /** The name of a relation, which must be in the one catalog that a query may read. */
+    Name name(SqlIdentifier identifier) {
+        Name name = Name.of(catalogs.strip(identifier));
+        if (identifier.names.size() < 3) {
+            catalogs.check(context.catalog(), name.toString(), identifier);
+        }
+        return name;
     }
 
     ZoneId zone() {
@@ -59,16 +154,16 @@ final class Binding {
     }
 
     PlanSize sizes() {
-        return sizes;
+        return shared.sizes;
     }
 
     /** How many calls of {@code random()} have been bound. A part that adds to this must not be computed twice. */
     int randomCalls() {
-        return randomCalls;
+        return shared.randomCalls;
     }
 
     void countRandomCall() {
-        randomCalls++;
+        shared.randomCalls++;
     }
 
     RelationInfo relation(PlanNode.Scan scan) {
@@ -81,10 +176,7 @@ final class Binding {
 
     /** The relation of this name. The other names that are in reach serve only for the hint. */
     RelationInfo relation(SqlIdentifier identifier, Collection<String> otherNames) {
-        Name name = Name.of(catalogs.strip(identifier));
-        if (identifier.names.size() < 3) {
-            catalogs.check(context.catalog(), name.toString(), identifier);
-        }
+        Name name = name(identifier);
         String defaultSchema = context.schema();
         return relations.find(name.schemaOr(defaultSchema), name.name()).orElseThrow(() -> {
             List<String> known = new ArrayList<>(otherNames);

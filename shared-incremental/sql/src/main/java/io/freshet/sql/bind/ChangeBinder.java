@@ -66,7 +66,7 @@ final class ChangeBinder {
             values.add(new Expression.ColumnRef(key.column(), sourceTypes.get(key.column())));
         }
         return new Rows(Steps.project(source.node(), values), columns)
-                .ordered(new Rows.Order(keys, order.offset(), order.limit(), order.cut()));
+                .ordered(new Rows.Order(keys, order.offset(), order.limit()));
     }
 
     /** Each row that matches: its old columns, and then its new ones. */
@@ -83,7 +83,7 @@ final class ChangeBinder {
                     binding.assign(expressions.assigned(value), columns.field(targets.get(index)), value));
         }
         Schema both = new Schema(ImmutableList.copyOf(Iterables.concat(columns.fields(), columns.fields())));
-        return new Rows(Steps.project(matching(scope, update.getCondition()), values), both);
+        return new Rows(RowExtension.project(binding, matching(scope, update.getCondition()), values, "UPDATE"), both);
     }
 
     /** Each row that matches. */
@@ -101,7 +101,11 @@ final class ChangeBinder {
     private PlanNode matching(Scope scope, @Nullable SqlNode condition) {
         return condition == null
                 ? scope.node()
-                : new PlanNode.Filter(scope.node(), new ExpressionBinder(binding, scope, "WHERE").condition(condition));
+                : RowExtension.filter(
+                        binding,
+                        scope.node(),
+                        new ExpressionBinder(binding, scope, "WHERE").condition(condition),
+                        "WHERE");
     }
 
     /** Without a list, the values go to the leading columns. */

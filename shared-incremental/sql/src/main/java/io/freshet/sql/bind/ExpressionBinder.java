@@ -5,6 +5,7 @@ import io.freshet.engine.type.Kind;
 import io.freshet.engine.type.Type;
 import io.freshet.sql.dialect.DialectRules;
 import io.freshet.sql.dialect.Term;
+import io.freshet.sql.rewrite.Expressions;
 import io.freshet.sql.syntax.Errors;
 import io.freshet.sql.syntax.Limit;
 import java.math.BigDecimal;
@@ -21,11 +22,27 @@ import org.jspecify.annotations.Nullable;
 
 /** Binds the expressions of one clause: their literals and names itself, and their calls through other binders. */
 final class ExpressionBinder {
+    private static final Set<String> CLAUSES_WITH_SUBQUERIES = Set.of(
+            "SELECT",
+            "DISTINCT ON",
+            "FROM",
+            "ON",
+            "WHERE",
+            "GROUP BY",
+            "HAVING",
+            "ORDER BY",
+            "VALUES",
+            "UPDATE",
+            "FILTER",
+            "the argument of another");
+
     private final Binding binding;
     private final Scope scope;
     private final String clause;
     private final @Nullable Aggregation aggregation;
     private final @Nullable SelectList aliases;
+    private final @Nullable NamedWindows windows;
+    private final QueryBinder queries;
     private final OperatorBinder operators;
     private final FunctionBinder functions;
     private int depth;
@@ -33,7 +50,7 @@ final class ExpressionBinder {
 
     /** A binder for a clause that takes no aggregate function. */
     ExpressionBinder(Binding binding, Scope scope, String clause) {
-        this(binding, scope, clause, null, null);
+        this(binding, scope, clause, null, null, null);
     }
 
     /** The aliases are those that a name may mean if it is no column. */
@@ -42,7 +59,10 @@ final class ExpressionBinder {
             Scope scope,
             String clause,
             @Nullable Aggregation aggregation,
-            @Nullable SelectList aliases) {
+            @Nullable SelectList aliases,
+            @Nullable NamedWindows windows) {
+        this.windows = windows;
+        queries = binding.queries();
         this.aliases = aliases;
         this.binding = binding;
         this.scope = scope;
@@ -66,7 +86,9 @@ final class ExpressionBinder {
             throw Refusals.of(node);
         }
         depth++;
-        Term term = FunctionBinder.binds(call) ? functions.bind(call) : operators.bind(call);
+        Term term = SubqueryBinder.binds(call)
+                ? subquery(call)
+                : CallParts.isCall(call) ? functions.bind(call) : operators.bind(call);
         if (--depth == 0) {
             PlanSize.check(term.expression(), node);
         }
@@ -115,7 +137,34 @@ final class ExpressionBinder {
 
     /** A binder for what an aggregate function computes on each row. */
     ExpressionBinder perRow(String part) {
-        return new ExpressionBinder(binding, scope, part);
+        return binding.inside(queries, () -> new ExpressionBinder(binding, scope, part, null, aliases, windows));
+    }
+
+    NamedWindows windows(SqlNode call) {
+        if (windows == null) {
+            throw Errors.invalid(call, "a window function is not allowed in " + clause);
+        }
+        return windows;
+    }
+
+    QueryBinder queries() {
+        return queries;
+    }
+
+    String clause() {
+        return clause;
+    }
+
+    /** Whether a name is one of this clause's own rows. */
+    boolean knows(SqlIdentifier name) {
+        return !name.isStar() && scope.knows(name, binding.catalogs());
+    }
+
+    private Term subquery(SqlCall call) {
+        if (!CLAUSES_WITH_SUBQUERIES.contains(clause)) {
+            throw Errors.unsupported(call, "a subquery in " + clause);
+        }
+        return new SubqueryBinder(binding, this).bind(call);
     }
 
     Term member(Term struct, String name, SqlNode place) {
@@ -130,12 +179,21 @@ final class ExpressionBinder {
         if (identifier.isStar()) {
             throw Errors.invalid(identifier, "* can stand only by itself in the select list, or in count(*)");
         }
-        if (aliases != null
-                && identifier.isSimple()
-                && scope.named(identifier.getSimple()).isEmpty()) {
-            SelectList.Item item = aliases.referredToBy(identifier, clause);
+        if (!knows(identifier)) {
+            for (Correlation correlation : queries.correlations()) {
+                if (correlation.outer().knows(identifier)) {
+                    return correlation.capture(correlation.outer().column(identifier));
+                }
+            }
+            SelectList.Item item = aliases == null ? null : aliases.referredToBy(identifier, clause);
             if (item != null) {
+                if (Expressions.callsRandom(item.value().expression())) {
+                    throw Errors.unsupported(identifier, "an expression over the alias of a call of random()");
+                }
                 return item.value();
+            }
+            if (identifier.names.get(0).matches("\\$\\d+")) {
+                throw Errors.unsupported(identifier, "a parameter such as $1 that is not one of a SQL function");
             }
         }
         Scope.Path path = scope.resolve(identifier, binding.catalogs());

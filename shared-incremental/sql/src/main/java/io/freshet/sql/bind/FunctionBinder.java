@@ -1,27 +1,32 @@
 package io.freshet.sql.bind;
 
-import com.google.common.base.Ascii;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.Spelling;
 import io.freshet.engine.expression.Functions;
 import io.freshet.engine.plan.Expression;
+import io.freshet.engine.type.Type;
+import io.freshet.sql.StoredFunction;
 import io.freshet.sql.dialect.DialectRules;
 import io.freshet.sql.dialect.Term;
 import io.freshet.sql.syntax.Errors;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import org.apache.calcite.sql.SqlCall;
-import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlIdentifier;
-import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
-import org.apache.calcite.sql.SqlSelectKeyword;
+import org.apache.calcite.sql.util.SqlBasicVisitor;
 import org.jspecify.annotations.Nullable;
 
-/** Binds calls of scalar and aggregate functions. */
+/** Binds calls of functions: scalar and aggregate ones itself, and the other kinds through their binders. */
 final class FunctionBinder {
+    /** The aggregates whose result is the same in any order. */
+    private static final Set<String> UNORDERED = Set.of("count", "sum", "avg", "min", "max");
+
     private final Binding binding;
     private final DialectRules dialect;
     private final ExpressionBinder expressions;
@@ -32,51 +37,71 @@ final class FunctionBinder {
         dialect = binding.dialect();
     }
 
-    static boolean binds(SqlCall call) {
-        return call.getOperator() instanceof SqlFunction || call.getKind() == SqlKind.FILTER;
-    }
-
-    Term bind(SqlCall call) {
-        if (call.getKind() == SqlKind.FILTER) {
-            SqlCall filtered = call.operand(0);
-            if (!(filtered.getOperator() instanceof SqlFunction)) {
-                throw Refusals.of(filtered);
-            }
-            return named(filtered, call.operand(1));
+    Term bind(SqlCall written) {
+        CallParts parts = CallParts.of(written);
+        SqlCall call = parts.call();
+        String name = parts.name(dialect);
+        if (parts.over() != null) {
+            return new WindowBinder(binding, expressions, parts).bind();
         }
-        return named(call, null);
-    }
-
-    private Term named(SqlCall call, @Nullable SqlNode filter) {
-        String name = nameOf((SqlFunction) call.getOperator());
-        SqlLiteral quantifier = call.getFunctionQuantifier();
-        boolean distinct = quantifier != null && quantifier.getValue() == SqlSelectKeyword.DISTINCT;
+        if (parts.ignoresNulls()) {
+            throw Errors.unsupported(call, "IGNORE NULLS without OVER");
+        }
         if (dialect.aggregateNames().contains(name)) {
-            return aggregate(name, call, distinct, filter);
+            Correlation owner = owner(written);
+            return owner == null
+                    ? aggregate(name, parts)
+                    : owner.capture(owner.outer().bind(written));
         }
-        Optional<String> missing = dialect.functionNames().contains(name) ? Optional.empty() : dialect.missing(name);
+        if (WindowBinder.isWindowFunction(name)) {
+            throw Errors.invalid(call, "window function " + name + " needs an OVER clause");
+        }
+        boolean grouping = name.equals("grouping")
+                || (name.equals("grouping_id") && binding.language().isSpark());
+        boolean known = grouping
+                || SetFunctionBinder.binds(binding, name)
+                || dialect.functionNames().contains(name);
+        List<StoredFunction> stored = known ? List.of() : binding.functions(name);
+        Optional<String> missing = known || !stored.isEmpty() ? Optional.empty() : dialect.missing(name);
         if (missing.isPresent()) {
             String hint = Spelling.hint(name, Sets.union(dialect.functionNames(), dialect.aggregateNames()));
             throw Errors.at(call, ErrorCode.NOT_FOUND, missing.get() + hint);
         }
-        if (distinct || filter != null) {
+        parts.aggregateClause().ifPresent(clause -> {
             throw Errors.invalid(
                     call,
-                    name + " is not an aggregate function"
-                            + (dialect.functionNames().contains(name) ? "" : " that Freshet has") + ", so it takes no "
-                            + (distinct ? "DISTINCT" : "FILTER"));
+                    name + " is not an aggregate function" + (known ? "" : " that Freshet has") + ", so it takes no "
+                            + clause);
+        });
+        List<Term> arguments = expressions.bindAll(call.getOperandList());
+        if (!stored.isEmpty()) {
+            return new StoredDefinitions(binding).call(stored, name, arguments, call);
         }
-        return scalar(name, expressions.bindAll(call.getOperandList()), call);
+        if (grouping) {
+            return grouping(name, arguments, call);
+        }
+        return SetFunctionBinder.binds(binding, name) ? set(name, arguments, call) : scalar(name, arguments, call);
     }
 
-    private String nameOf(SqlFunction function) {
-        SqlIdentifier written = function.getSqlIdentifier();
-        if (written == null) {
-            return Ascii.toLowerCase(function.getName());
+    private Term grouping(String name, List<Term> arguments, SqlCall call) {
+        expressions.aggregation(call).require();
+        boolean oneBit = name.equals("grouping") && binding.language().isSpark();
+        if (name.equals("grouping") && (arguments.isEmpty() || (oneBit && arguments.size() > 1))) {
+            throw Errors.invalid(
+                    call, "grouping() takes " + (oneBit ? "one" : "some") + " of the expressions of GROUP BY");
         }
-        List<String> parts = written.names;
-        return dialect.fold(
-                parts.size() == 2 && parts.get(0).equals("pg_catalog") ? parts.get(1) : String.join(".", parts));
+        Type type = oneBit ? Type.TINYINT : name.equals("grouping") ? Type.INTEGER : Type.BIGINT;
+        return Term.of(binding.placeholders()
+                .defer(new Deferred.GroupingMask(), Lists.transform(arguments, Term::expression), type, call));
+    }
+
+    private Term set(String name, List<Term> arguments, SqlCall call) {
+        List<SelectList.Item> columns = new SetFunctionBinder(binding, call).selected(name, arguments);
+        if (columns.size() != 1) {
+            throw Errors.invalid(
+                    call, name + " gives " + columns.size() + " columns; to name them, use it in LATERAL VIEW");
+        }
+        return columns.get(0).value();
     }
 
     private Term scalar(String name, List<Term> arguments, SqlNode place) {
@@ -96,30 +121,61 @@ final class FunctionBinder {
         return result;
     }
 
-    private Term aggregate(String name, SqlCall call, boolean distinct, @Nullable SqlNode filter) {
+    /** An aggregate that reads only an enclosing query's columns is the nearest such query's. */
+    private @Nullable Correlation owner(SqlCall call) {
+        List<Correlation> enclosing = expressions.queries().correlations();
+        if (enclosing.isEmpty()) {
+            return null;
+        }
+        List<SqlIdentifier> names = new ArrayList<>();
+        call.accept(new SqlBasicVisitor<@Nullable Void>() {
+            @Override
+            public @Nullable Void visit(SqlIdentifier name) {
+                names.add(name);
+                return null;
+            }
+        });
+        return names.stream().anyMatch(expressions::knows)
+                ? null
+                : enclosing.stream()
+                        .filter(correlation -> names.stream().anyMatch(correlation.outer()::knows))
+                        .findFirst()
+                        .orElse(null);
+    }
+
+    private Term aggregate(String name, CallParts parts) {
+        SqlCall call = parts.call();
         Aggregation aggregation = expressions.aggregation(call);
-        List<SqlNode> written = call.getOperandList();
-        boolean counts = name.equals("count");
-        if (counts && written.isEmpty()) {
-            throw Errors.invalid(call, "count takes an argument; to count rows, write count(*)");
+        Function<SqlNode, Term> perRow = node -> {
+            Term value = expressions.perRow("the argument of another").bind(node);
+            aggregation.checkPerRow(value.expression(), node);
+            return value;
+        };
+        List<Term> arguments = parts.aggregated(name).stream().map(perRow).toList();
+        List<OrderBinder.Key<Expression>> order = parts.order().stream()
+                .map(new OrderBinder(binding)::key)
+                .map(key -> key.of(perRow.apply(key.value()).expression()))
+                .toList();
+        List<Expression> values = Lists.transform(arguments, Term::expression);
+        if (parts.distinct() && !order.stream().map(OrderBinder.Key::value).allMatch(values::contains)) {
+            throw Errors.invalid(call, "with DISTINCT, an aggregate's ORDER BY can use only its arguments");
         }
-        boolean star = counts
-                && !distinct
-                && written.size() == 1
-                && written.get(0) instanceof SqlIdentifier only
-                && only.names.equals(List.of(""));
-        List<Term> arguments =
-                star ? List.of() : expressions.perRow("the argument of another").bindAll(written);
-        if (distinct && name.equals("count_if")) {
-            throw Errors.unsupported(call, "DISTINCT in " + name + "()");
+        Expression filter =
+                parts.filter() == null ? null : expressions.perRow("FILTER").condition(parts.filter());
+        if (filter != null) {
+            aggregation.checkPerRow(filter, call);
         }
-        Expression condition =
-                filter == null ? null : expressions.perRow("FILTER").condition(filter);
         return Errors.locating(
                 call,
                 () -> dialect.aggregate(
                         name,
                         arguments,
-                        (function, values, type) -> aggregation.addCall(function, values, distinct, condition, type)));
+                        (function, operands, type) -> aggregation.addCall(new Aggregation.Call(
+                                function,
+                                operands,
+                                parts.distinct(),
+                                filter,
+                                UNORDERED.contains(function) ? List.of() : order,
+                                type))));
     }
 }

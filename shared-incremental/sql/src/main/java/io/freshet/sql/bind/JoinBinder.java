@@ -7,6 +7,7 @@ import com.google.common.collect.Iterables;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.Spelling;
 import io.freshet.engine.plan.Expression;
+import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.type.Type;
 import io.freshet.sql.dialect.DialectRules;
 import io.freshet.sql.dialect.Term;
@@ -16,13 +17,17 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.sql.JoinConditionType;
+import org.apache.calcite.sql.JoinType;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.jspecify.annotations.Nullable;
 
 /** Binds the join of two inputs: its condition, and the names that are in reach after it. */
 final class JoinBinder {
+    private record Match(@Nullable Expression condition, List<Scope.Entry> entries) {}
+
     private final Binding binding;
     private final DialectRules dialect;
 
@@ -31,7 +36,8 @@ final class JoinBinder {
         dialect = binding.dialect();
     }
 
-    Scope bind(SqlJoin join, Scope left, Scope right) {
+    /** The right input reads the left one, if at all, through the correlation. */
+    Scope bind(SqlJoin join, Scope left, Scope right, Correlation correlation) {
         checkForm(join);
         checkNames(join, left, right);
         int width = left.node().types().size();
@@ -39,20 +45,19 @@ final class JoinBinder {
                 dialect,
                 right.node(),
                 right.entries().stream().map(entry -> entry.shifted(width)).toList());
-        SqlNode condition = join.getCondition();
+        SqlNode on = join.getCondition();
+        Match match;
         if (join.isNatural()) {
-            return using(join, sharedNames(join, left, right), left, shifted);
+            match = using(join, sharedNames(join, left, right), left, shifted);
+        } else if (join.getConditionType() == JoinConditionType.USING) {
+            match = using(join, (SqlNodeList) requireNonNull(on), left, shifted);
+        } else {
+            List<Scope.Entry> entries = ImmutableList.copyOf(Iterables.concat(left.entries(), shifted.entries()));
+            Scope pairs = new Scope(dialect, Steps.join(left.node(), right.node(), JoinType.INNER, null), entries);
+            match = new Match(on == null ? null : new ExpressionBinder(binding, pairs, "ON").condition(on), entries);
         }
-        if (join.getConditionType() == JoinConditionType.USING) {
-            return using(join, (SqlNodeList) requireNonNull(condition), left, shifted);
-        }
-        List<Scope.Entry> entries = ImmutableList.copyOf(Iterables.concat(left.entries(), shifted.entries()));
-        Scope pairs = new Scope(dialect, Steps.join(left.node(), right.node(), join.getJoinType(), null), entries);
-        if (condition == null) {
-            return pairs;
-        }
-        Expression matches = new ExpressionBinder(binding, pairs, "ON").condition(condition);
-        return new Scope(dialect, Steps.join(left.node(), right.node(), join.getJoinType(), matches), entries);
+        PlanNode node = new JoinPlans(binding, join, left.node(), right.node(), correlation).plan(match.condition());
+        return new Scope(dialect, node, JoinPlans.onlyFilters(join) ? left.entries() : match.entries());
     }
 
     private static void checkForm(SqlJoin join) {
@@ -63,7 +68,7 @@ final class JoinBinder {
                     throw Errors.at(join, ErrorCode.SYNTAX, "CROSS JOIN takes no ON, USING or NATURAL");
                 }
             }
-            case INNER, LEFT, RIGHT, FULL -> {
+            case INNER, LEFT, RIGHT, FULL, LEFT_SEMI_JOIN, LEFT_ANTI_JOIN -> {
                 if (conditions != 1) {
                     throw Errors.at(join, ErrorCode.SYNTAX, "JOIN takes exactly one of ON, USING and NATURAL");
                 }
@@ -75,7 +80,9 @@ final class JoinBinder {
     private void checkNames(SqlJoin join, Scope left, Scope right) {
         for (Scope.Range range : right.ranges()) {
             for (Scope.Range other : left.ranges()) {
-                boolean schemasDiffer = range.schema() != null && other.schema() != null && !range.equals(other);
+                boolean schemasDiffer = range.schema() != null
+                        && other.schema() != null
+                        && !range.schema().equals(other.schema());
                 if (!schemasDiffer && dialect.fold(range.name()).equals(dialect.fold(other.name()))) {
                     throw Errors.invalid(
                             join.getRight(),
@@ -93,7 +100,7 @@ final class JoinBinder {
     }
 
     /** Each pair of columns becomes one, and those come first. */
-    private Scope using(SqlJoin join, List<SqlNode> names, Scope left, Scope right) {
+    private Match using(SqlJoin join, List<SqlNode> names, Scope left, Scope right) {
         List<Scope.Entry> entries = new ArrayList<>();
         Set<Scope.Entry> merged = new HashSet<>();
         List<Term> equalities = new ArrayList<>();
@@ -112,7 +119,7 @@ final class JoinBinder {
                         case RIGHT -> pair.get(1);
                         default -> pair.get(0);
                     };
-            Term column = binding.convert(value, type, name);
+            Term column = dialect.widensUsingColumns() ? binding.convert(value, type, name) : value;
             entries.add(new Scope.Entry(null, first.name(), column.expression(), column.detail(), false));
         }
         for (Scope.Entry entry : Iterables.concat(left.entries(), right.entries())) {
@@ -124,7 +131,7 @@ final class JoinBinder {
                     case 1 -> equalities.get(0).expression();
                     default -> binding.operator("and", equalities, join).expression();
                 };
-        return new Scope(dialect, Steps.join(left.node(), right.node(), join.getJoinType(), condition), entries);
+        return new Match(condition, entries);
     }
 
     private static Scope.Entry only(Scope side, SqlIdentifier identifier, String which) {

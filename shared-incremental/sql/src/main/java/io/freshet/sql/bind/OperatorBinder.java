@@ -165,9 +165,7 @@ final class OperatorBinder {
     }
 
     private Term in(SqlCall call) {
-        if (!(call.operand(1) instanceof SqlNodeList list)) {
-            throw Errors.unsupported(call, "IN with a subquery");
-        }
+        SqlNodeList list = call.operand(1);
         List<SqlNode> operands = new ArrayList<>(list);
         operands.add(0, call.operand(0));
         return binding.operator("in", expressions.bindAll(operands), call);

@@ -5,7 +5,6 @@ import io.freshet.engine.FreshetException;
 import io.freshet.sql.syntax.Errors;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlFunction;
-import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 
@@ -18,23 +17,19 @@ final class Refusals {
     }
 
     private static String name(SqlNode node) {
-        if (node.isA(SqlKind.QUERY)) {
-            return "a subquery in an expression";
-        }
+
         if (!(node instanceof SqlCall call)) {
             return node instanceof SqlNodeList
                     ? "a list in place of a value"
                     : node.getKind().name().replace('_', ' ');
         }
         return switch (call.getKind()) {
-            case OVER -> "window function " + functionName(call.operand(0)) + "() OVER";
             case COLLECTION_TABLE -> "table function " + Ascii.toUpperCase(functionName(call.operand(0)));
             case SNAPSHOT -> "FOR SYSTEM_TIME AS OF outside the right side of a join";
-            case SOME, ALL -> "a comparison with ANY, SOME or ALL";
-            case ARRAY_QUERY_CONSTRUCTOR -> "ARRAY with a subquery";
+
             case ARGUMENT_ASSIGNMENT -> "a named argument";
             case DEFAULT -> "DEFAULT outside the VALUES of an INSERT";
-            case GROUP_BY_DISTINCT -> "GROUP BY DISTINCT";
+
             case AS -> "an alias in this place";
             default -> call.getOperator().getName().replace('_', ' ');
         };

@@ -3,6 +3,7 @@ package io.freshet.sql.bind;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.plan.SortKey;
+import io.freshet.engine.rank.TopN;
 import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
 import io.freshet.sql.dialect.Detail;
@@ -23,17 +24,9 @@ import org.jspecify.annotations.Nullable;
  *     literal, to which a UNION or an INSERT may still give a type
  */
 record Rows(PlanNode node, Schema schema, Map<Integer, Term> terms, Order order) {
-    /**
-     * ORDER BY, OFFSET and LIMIT.
-     *
-     * @param cut the LIMIT or OFFSET that can leave rows out, if there is one
-     */
-    record Order(
-            List<SortKey> keys,
-            long offset,
-            @Nullable Long limit,
-            @Nullable SqlNode cut) {
-        static final Order NONE = new Order(List.of(), 0, null, null);
+    /** ORDER BY, OFFSET and LIMIT. */
+    record Order(List<SortKey> keys, long offset, @Nullable Long limit) {
+        static final Order NONE = new Order(List.of(), 0, null);
     }
 
     Rows(PlanNode node, Schema schema) {
@@ -58,15 +51,20 @@ record Rows(PlanNode node, Schema schema, Map<Integer, Term> terms, Order order)
         return new Rows(node, schema, terms, other);
     }
 
-    /** The same rows where their order means nothing, and so cannot choose among them either. */
-    Rows unordered(String where) {
-        if (order.cut() != null) {
-            throw Errors.unsupported(order.cut(), (order.limit() != null ? "LIMIT" : "OFFSET") + " in " + where);
-        }
-        if (order.keys().isEmpty()) {
-            return this;
-        }
-        return new Rows(Steps.project(node, Steps.columns(schema.types())), schema, terms, Order.NONE);
+    /** The same rows in the same order, with any LIMIT and OFFSET as a part of the plan. */
+    Rows cut() {
+        return cut(TopN.Ranking.ROW_NUMBER);
+    }
+
+    Rows cut(TopN.Ranking ranking) {
+        return order.limit() == null && order.offset() == 0
+                ? this
+                : new Rows(Steps.top(node, List.of(), order, ranking), schema, terms, new Order(order.keys(), 0, null));
+    }
+
+    /** The same rows where their order means nothing. */
+    Rows unordered() {
+        return new Rows(Steps.project(cut().node, Steps.columns(schema.types())), schema, terms, Order.NONE);
     }
 
     /** The same rows with new names for the leading columns. */

@@ -26,8 +26,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows of a FROM clause, and the names by which an expression reaches their columns. */
 final class Scope {
-    /** A relation in FROM. It has a schema only if it has no alias. */
-    record Range(@Nullable String schema, String name) {}
+    /**
+     * A relation in FROM. It has a schema only if it has no alias.
+     *
+     * @param key the positions of its primary key among its columns; empty if it has none
+     */
+    record Range(@Nullable String schema, String name, List<Integer> key) {
+        Range(@Nullable String schema, String name) {
+            this(schema, name, List.of());
+        }
+    }
 
     /**
      * One name.
@@ -120,6 +128,35 @@ final class Scope {
             throw missingRange(qualifier, star);
         }
         return entries.stream().filter(entry -> range.equals(entry.range())).toList();
+    }
+
+    /** Whether an identifier starts with a relation or a column of this scope. */
+    boolean knows(SqlIdentifier identifier, CatalogNames catalogs) {
+        List<String> names = identifier.names;
+        return !named(names.get(0)).isEmpty()
+                || (names.size() > 1 && range(names.subList(0, 1), identifier) != null)
+                || (names.size() > 2 && range(names.subList(0, 2), identifier) != null)
+                || (names.size() > 3
+                        && catalogs.contains(names.get(0))
+                        && range(names.subList(1, 3), identifier) != null);
+    }
+
+    /** The primary key of the relation that has this column; empty if there is none. */
+    List<Expression> keyOf(Expression column) {
+        if (column instanceof Expression.ColumnRef) {
+            for (Entry entry : entries) {
+                Range range = entry.range();
+                if (range != null && entry.value().equals(column)) {
+                    List<Entry> own = entries.stream()
+                            .filter(other -> range.equals(other.range()))
+                            .toList();
+                    return range.key().stream()
+                            .map(index -> own.get(index).value())
+                            .toList();
+                }
+            }
+        }
+        return List.of();
     }
 
     /** Takes as many leading names as it can for the qualifier. */

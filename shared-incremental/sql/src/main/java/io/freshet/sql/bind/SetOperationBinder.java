@@ -1,5 +1,7 @@
 package io.freshet.sql.bind;
 
+import io.freshet.engine.expand.Repeat;
+import io.freshet.engine.expression.Functions;
 import io.freshet.engine.plan.AggregateCall;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.plan.PlanNode;
@@ -70,9 +72,7 @@ final class SetOperationBinder {
             return new Rows(operator.isAll() ? union : Steps.distinct(union), schema)
                     .detailed(details(branches, schema));
         }
-        if (operator.isAll()) {
-            throw Errors.unsupported(call.operand(1), operator.getName());
-        }
+
         return new Rows(compare(call, schema, branches.get(0), branches.get(1)), schema)
                 .detailed(details(branches, schema));
     }
@@ -86,12 +86,23 @@ final class SetOperationBinder {
                 .toList();
     }
 
-    /** Counts each distinct row on either side, and keeps it or not by the two counts. */
+    /** Counts each distinct row on either side, and keeps as many copies as the two counts say. */
     private PlanNode compare(SqlCall call, Schema schema, Branch left, Branch right) {
         int width = schema.size();
         PlanNode marked = new PlanNode.Union(
                 List.of(convert(left, schema, List.of(TRUE, ABSENT)), convert(right, schema, List.of(ABSENT, TRUE))));
         PlanNode counted = Steps.aggregate(marked, width, List.of(count(width), count(width + 1)));
+        if (((SqlSetOperator) call.getOperator()).isAll()) {
+            List<Expression> columns = new ArrayList<>(Steps.columns(counted.types()));
+            List<Expression> counts = columns.subList(width, width + 2);
+            Expression copies =
+                    Functions.call(call.getKind() == SqlKind.INTERSECT ? "least" : "-", List.copyOf(counts));
+            counts.clear();
+            columns.add(copies);
+            PlanNode.Operand rows =
+                    new PlanNode.Operand(Steps.project(counted, columns), List.of(), List.of(width), true);
+            return Steps.project(new PlanNode.Operation(new Repeat(), rows), Steps.columns(schema.types()));
+        }
         List<Term> tests =
                 List.of(test(width, ">", call), test(width + 1, call.getKind() == SqlKind.INTERSECT ? ">" : "=", call));
         return Steps.project(

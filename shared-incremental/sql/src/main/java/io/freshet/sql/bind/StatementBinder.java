@@ -10,11 +10,14 @@ import io.freshet.sql.Dialect;
 import io.freshet.sql.QueryContext;
 import io.freshet.sql.RelationInfo;
 import io.freshet.sql.Relations;
+import io.freshet.sql.StoredFunction;
+import io.freshet.sql.dialect.Term;
 import io.freshet.sql.statement.Query;
 import io.freshet.sql.statement.Statement;
 import io.freshet.sql.syntax.Errors;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -37,8 +40,6 @@ public final class StatementBinder {
             List<SortKey> order,
             long offset,
             @Nullable Long limit) {}
-
-    private static final String MAINTAINED = "a view or sink";
 
     private final Binding binding;
 
@@ -73,6 +74,15 @@ public final class StatementBinder {
                 .orElseThrow(() -> Errors.invalid(syntax, "this must be a constant"));
     }
 
+    /** A call of a function whose arguments are all NULL. */
+    public Logical call(StoredFunction function, SqlNode place) {
+        List<Term> arguments = Collections.nCopies(function.parameters().size(), Term.NULL);
+        Term result = new StoredDefinitions(binding).call(function, "", arguments, place);
+        return finish(new Rows(
+                RowExtension.project(binding, Steps.ONE_ROW, List.of(result.expression()), "a function"),
+                Schema.of(new Field("result", result.type()))));
+    }
+
     public Logical insert(Statement.Insert insert, RelationInfo table) {
         return finish(new ChangeBinder(binding, table).insert(insert));
     }
@@ -86,7 +96,7 @@ public final class StatementBinder {
     }
 
     private Logical finish(Rows bound) {
-        Rows rows = binding.maintained() ? bound.unordered(MAINTAINED) : bound;
+        Rows rows = binding.maintained() ? bound.unordered() : bound;
         List<Field> fields = new ArrayList<>(rows.schema().fields());
         rows.node().types().stream().skip(fields.size()).forEach(type -> fields.add(new Field("?order?", type)));
         Rows.Order order = rows.order();

@@ -3,9 +3,12 @@ package io.freshet.sql.bind;
 import io.freshet.engine.plan.AggregateCall;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.plan.PlanNode;
+import io.freshet.engine.plan.SortKey;
+import io.freshet.engine.rank.TopN;
 import io.freshet.engine.type.Type;
 import io.freshet.sql.RelationInfo;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.JoinType;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +47,18 @@ final class Steps {
     /** Groups by the leading columns. */
     static PlanNode aggregate(PlanNode input, int keyColumns, List<AggregateCall> calls) {
         return new PlanNode.Aggregate(0, input, range(keyColumns), calls, false);
+    }
+
+    /** The rows of each group that an order's LIMIT and OFFSET leave. */
+    static PlanNode top(PlanNode input, List<Integer> group, Rows.Order order, TopN.Ranking ranking) {
+        List<Integer> arguments =
+                order.keys().stream().map(SortKey::column).distinct().toList();
+        List<SortKey> keys = order.keys().stream()
+                .map(key -> new SortKey(arguments.indexOf(key.column()), key.descending(), key.nullsFirst()))
+                .toList();
+        TopN top = new TopN(
+                keys, ranking, order.offset(), Objects.requireNonNullElse(order.limit(), TopN.NO_LIMIT), false);
+        return new PlanNode.Operation(top, new PlanNode.Operand(input, group, arguments, true));
     }
 
     static PlanNode distinct(PlanNode input) {

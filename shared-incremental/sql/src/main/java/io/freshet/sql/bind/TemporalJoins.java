@@ -89,8 +89,11 @@ final class TemporalJoins {
         }
         Scope pairs =
                 new Scope(binding.dialect(), Steps.join(left.node(), right.node(), JoinType.INNER, null), entries);
-        Expressions.conjuncts(new ExpressionBinder(binding, pairs, "ON").condition(on))
-                .forEach(this::sort);
+        Expression condition = new ExpressionBinder(binding, pairs, "ON").condition(on);
+        if (binding.placeholders().occurIn(condition)) {
+            throw Errors.unsupported(on, "a subquery or a set-returning function in the ON of a temporal or ASOF join");
+        }
+        Expressions.conjuncts(condition).forEach(this::sort);
         if (!(unaliased(join.getRight()) instanceof SqlSnapshot snapshot)) {
             return scope(asOf(on));
         }

@@ -7,6 +7,7 @@ import io.freshet.engine.expression.Functions;
 import io.freshet.engine.operator.SimpleStep;
 import io.freshet.engine.operator.Step;
 import io.freshet.engine.plan.Expression;
+import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
 import io.freshet.engine.type.Type;
@@ -92,7 +93,7 @@ final class ValuesBinder {
         if (constant.isPresent()) {
             return constant.get();
         }
-        if (!binding.maintained() && isDeterministic(value)) {
+        if (!binding.maintained() && isConstant(value)) {
             Step strict = new SimpleStep(0, true, false).strictly();
             Evaluator trial = Evaluator.compile(List.of(value), binding.zone());
             Errors.locating(place, () -> trial.evaluate(Delta.inserts(1, List.of()), strict));
@@ -100,13 +101,19 @@ final class ValuesBinder {
         return value;
     }
 
-    private static boolean isDeterministic(Expression value) {
-        return !(value instanceof Expression.Call call)
-                || (Functions.isDeterministic(call.function())
-                        && call.arguments().stream().allMatch(ValuesBinder::isDeterministic));
+    private static boolean isConstant(Expression value) {
+        return value instanceof Expression.Call call
+                ? Functions.isDeterministic(call.function())
+                        && call.arguments().stream().allMatch(ValuesBinder::isConstant)
+                : value instanceof Expression.Literal;
     }
 
-    private static Rows assemble(Schema schema, List<List<Expression>> columns) {
-        return new Rows(ConstantRows.plan(columns), schema);
+    private Rows assemble(Schema schema, List<List<Expression>> columns) {
+        PlanNode node = ConstantRows.plan(columns);
+        return new Rows(
+                node instanceof PlanNode.Project project
+                        ? RowExtension.project(binding, project.input(), project.expressions(), "VALUES")
+                        : node,
+                schema);
     }
 }

@@ -61,6 +61,11 @@ public interface DialectRules {
 
     boolean nullsFirst(boolean descending);
 
+    /** The type of {@code row_number}, {@code rank}, {@code dense_rank} or {@code ntile}. */
+    default Type rankType(String function) {
+        return Type.BIGINT;
+    }
+
     Expression number(BigDecimal value, boolean hasExponent);
 
     Term string(String content);

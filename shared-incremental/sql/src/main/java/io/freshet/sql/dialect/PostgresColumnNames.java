@@ -8,6 +8,8 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.fun.SqlCase;
 import org.jspecify.annotations.Nullable;
 
@@ -46,10 +48,15 @@ final class PostgresColumnNames {
             return "timezone";
         }
         return switch (call.getKind()) {
-            case FILTER, OVER, ITEM -> ownName(call.operand(0));
+            case SELECT -> ownName(((SqlSelect) call).getSelectList().get(0));
+            case AS -> ownName(call.operand(1));
+            case WITH -> ownName(((SqlWith) call).body);
+            case EXISTS -> "exists";
+            case FILTER, OVER, ITEM, WITHIN_GROUP, IGNORE_NULLS, RESPECT_NULLS, ORDER_BY, UNION, INTERSECT, EXCEPT ->
+                ownName(call.operand(0));
             case DOT -> ownName(call.operand(1));
             case ROW -> "row";
-            case ARRAY_VALUE_CONSTRUCTOR -> "array";
+            case ARRAY_VALUE_CONSTRUCTOR, ARRAY_QUERY_CONSTRUCTOR -> "array";
             default ->
                 call.getOperator() instanceof SqlFunction
                         ? Ascii.toLowerCase(call.getOperator().getName())

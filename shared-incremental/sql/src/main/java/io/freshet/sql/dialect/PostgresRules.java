@@ -59,6 +59,16 @@ final class PostgresRules implements DialectRules {
     }
 
     @Override
+    public Type rankType(String function) {
+        return function.equals("ntile") ? Type.INTEGER : Type.BIGINT;
+    }
+
+    @Override
+    public boolean reusesAliases() {
+        return true;
+    }
+
+    @Override
     public boolean nullsFirst(boolean descending) {
         return descending;
     }

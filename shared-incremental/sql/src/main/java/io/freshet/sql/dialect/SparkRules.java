@@ -57,6 +57,11 @@ final class SparkRules implements DialectRules {
     }
 
     @Override
+    public Type rankType(String function) {
+        return Type.INTEGER;
+    }
+
+    @Override
     public boolean nullsFirst(boolean descending) {
         return !descending;
     }

@@ -240,17 +240,12 @@ final class Input {
             throw Limit.NESTING.refusal(tokens.furthest().position());
         } catch (ParseException | RuntimeException | AssertionError e) {
             // Calcite reports operators that it cannot arrange, such as a stray ESCAPE, with unchecked failures.
-            if (tokens.beforeFurthest().kind == GrammarConstants.DISTINCT
-                    && tokens.furthest().kind == GrammarConstants.ON) {
-                throw Errors.unsupported(tokens.beforeFurthest().position(), "DISTINCT ON");
-            }
+
             if (tokens.beforeFurthest().kind == GrammarConstants.IDENTIFIER
                     && tokens.furthest().kind == GrammarConstants.TO) {
                 throw syntaxError(tokens.furthest(), "; an interval takes one field, or units within its string");
             }
-            if (tokens.furthest().kind == GrammarConstants.ORDER && tokens.inCall()) {
-                throw Errors.unsupported(tokens.furthest().position(), INNER_ORDER);
-            }
+
             throw unexpected();
         }
     }

@@ -215,9 +215,20 @@ final class Lexer {
         return SparkString.decode(body).orElseThrow(() -> error("the string's escapes do not spell valid text"));
     }
 
+    /** {@code $1} is the name of a SQL function's first parameter. */
+    private Lexeme parameter() {
+        SqlParserPos position = position();
+        StringBuilder name = new StringBuilder("$");
+        for (offset++; isDigit(peek(0)); offset++) {
+            name.append((char) peek(0));
+        }
+        return new Lexeme(
+                GrammarConstants.IDENTIFIER, name.toString(), false, position.getLineNum(), position.getColumnNum());
+    }
+
     private Lexeme dollarQuoted() {
         if (isDigit(peek(1))) {
-            throw Errors.unsupported(position(), "a parameter such as $1");
+            return parameter();
         }
         int start = offset++;
         while (isWordStart(peek(0)) || isDigit(peek(0))) {

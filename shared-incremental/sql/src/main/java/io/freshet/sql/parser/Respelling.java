@@ -5,7 +5,6 @@ import io.freshet.sql.parser.generated.GrammarConstants;
 import io.freshet.sql.syntax.Errors;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.StringJoiner;
 
@@ -96,12 +95,7 @@ final class Respelling {
                     become(GrammarConstants.OTHER_OPERATOR, "not rlike");
                 }
             }
-            // Each of these would otherwise be read as an alias.
-            case "semi", "anti" -> {
-                if (peek(1).word.equals("join")) {
-                    throw Errors.unsupported(token.position(), token.word.toUpperCase(Locale.ROOT) + " JOIN");
-                }
-            }
+
             case "minus" -> {
                 if (Set.of("select", "all", "distinct").contains(peek(1).word) || called) {
                     become(GrammarConstants.EXCEPT, "except");

@@ -14,14 +14,17 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 
 /** Feeds the grammar from our lexer in place of Calcite's, and refuses a statement as soon as it nests too deeply. */
 final class TokenStream extends GrammarTokenManager implements DialectTokens {
     /** What has been seen within one pair of parentheses or brackets, or between CASE and END. */
     private static final class Level {
         final boolean isWindow;
-        boolean isCall;
+
         boolean inSelectList;
+        boolean inFrom;
+        boolean isTableCall;
         boolean inWindowClause;
         boolean awaitsAsOfCondition;
         int operators;
@@ -32,7 +35,10 @@ final class TokenStream extends GrammarTokenManager implements DialectTokens {
         }
     }
 
-    private final Respelling lexer;
+    private static final Set<Integer> ITEM_STARTS = Set.of(FROM, JOIN, COMMA, LPAREN);
+    private static final Set<String> NESTED_TYPES = Set.of("array", "map", "struct");
+
+    private final Rephrasing lexer;
     private final Dialect dialect;
     private final List<Lexeme> ahead = new ArrayList<>();
     private final Queue<Lexeme> ready = new ArrayDeque<>();
@@ -58,7 +64,7 @@ final class TokenStream extends GrammarTokenManager implements DialectTokens {
 
     TokenStream(ScriptStatement statement, Dialect dialect) {
         super(new SimpleCharStream(Reader.nullReader(), 1, 1, 1));
-        lexer = new Respelling(statement, dialect);
+        lexer = new Rephrasing(statement, dialect);
         this.dialect = dialect;
         last = new Lexeme(EOF, "", false, statement.line(), statement.column());
         secondLast = last;
@@ -78,11 +84,6 @@ final class TokenStream extends GrammarTokenManager implements DialectTokens {
         return secondLast;
     }
 
-    /** Whether the furthest token is directly among the arguments of a function. */
-    boolean inCall() {
-        return level.isCall;
-    }
-
     @Override
     public Token getNextToken() {
         if (ready.isEmpty()) {
@@ -94,6 +95,7 @@ final class TokenStream extends GrammarTokenManager implements DialectTokens {
             if (dialect.isSpark() && namesResultColumn(token)) {
                 token.image = token.spelling;
             }
+            markLeadingCall(token);
             follow(token);
             ready.add(ahead.remove(0));
         }
@@ -115,6 +117,13 @@ final class TokenStream extends GrammarTokenManager implements DialectTokens {
                 };
     }
 
+    /** Calcite's lookahead misses a table function whose first argument starts with a call, unless SPECIFIC announces that. */
+    private void markLeadingCall(Lexeme token) {
+        if (level.isTableCall && last.kind == LPAREN && token.kind == IDENTIFIER && peek(1).kind == LPAREN) {
+            ready.add(token.as(GrammarConstants.SPECIFIC, token.image));
+        }
+    }
+
     private Lexeme peek(int distance) {
         while (ahead.size() <= distance) {
             ahead.add(lexer.next());
@@ -125,18 +134,27 @@ final class TokenStream extends GrammarTokenManager implements DialectTokens {
     private void follow(Lexeme token) {
         switch (token.kind) {
             case LPAREN, LBRACKET, CASE -> {
+                boolean inFrom = level.inFrom;
                 enclosing.push(level);
                 level = new Level(last.kind == OVER || (last.kind == AS && level.inWindowClause));
-                level.isCall = last.kind == IDENTIFIER && token.kind == LPAREN;
+
+                level.inFrom = inFrom && last.kind != IDENTIFIER;
+                level.isTableCall = inFrom
+                        && last.kind == IDENTIFIER
+                        && ITEM_STARTS.contains(secondLast.kind)
+                        && !NESTED_TYPES.contains(last.image);
                 check(Limit.NESTING, enclosing.size(), token);
             }
             case RPAREN, RBRACKET, END -> level = enclosing.isEmpty() ? level : enclosing.pop();
             case SELECT -> {
-                level.isCall = false;
                 level.inSelectList = true;
+                level.inFrom = false;
                 level.operators = 0;
             }
-            case FROM -> level.inSelectList &= last.kind == DISTINCT;
+            case FROM -> {
+                level.inSelectList &= last.kind == DISTINCT;
+                level.inFrom |= last.kind != DISTINCT;
+            }
             case WHERE, GROUP, HAVING -> endSelectList(token);
             case WINDOW -> level.inWindowClause = true;
             case COMMA, WHEN -> level.operators = 0;

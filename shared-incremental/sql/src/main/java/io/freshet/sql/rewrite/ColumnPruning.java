@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import io.freshet.engine.plan.AggregateCall;
 import io.freshet.engine.plan.Expression;
+import io.freshet.engine.plan.OperatorSpec;
 import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.plan.PlanNode.Aggregate;
 import io.freshet.engine.plan.PlanNode.Filter;
@@ -17,6 +18,8 @@ import io.freshet.engine.plan.PlanNode.Scan;
 import io.freshet.engine.plan.PlanNode.Union;
 import io.freshet.engine.plan.PlanNode.Values;
 import io.freshet.engine.plan.SortKey;
+import io.freshet.engine.rank.TopN;
+import io.freshet.engine.window.WindowFunctions;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -94,6 +97,10 @@ final class ColumnPruning {
     }
 
     private static PlanNode pruneOperation(Operation operation, BitSet wanted) {
+        if (operation.spec() instanceof WindowFunctions
+                && wanted.length() <= operation.inputs().get(0).types().size()) {
+            return prune(operation.inputs().get(0), wanted);
+        }
         List<Operand> operands = new ArrayList<>();
         BitSet present = new BitSet();
         int offset = 0;
@@ -111,8 +118,19 @@ final class ColumnPruning {
                 present.set(offset++, read.get(column));
             }
         }
-        present.set(offset, operation.types().size());
-        return narrow(new Operation(operation.id(), operands, operation.spec()), present, wanted);
+        BitSet added = wanted.get(offset, operation.types().size());
+        OperatorSpec spec = operation.spec();
+        if (spec instanceof WindowFunctions window) {
+            spec = new WindowFunctions(window.order(), pick(window.calls(), added));
+        } else if (spec instanceof TopN top && added.isEmpty()) {
+            spec = new TopN(top.order(), top.ranking(), top.offset(), top.limit(), false);
+        } else {
+            added.set(0, spec.addedColumns().size());
+        }
+        for (int column : added.stream().toArray()) {
+            present.set(offset + column);
+        }
+        return narrow(new Operation(operation.id(), operands, spec), present, wanted);
     }
 
     private static PlanNode pruneAggregate(Aggregate aggregate, BitSet wanted) {

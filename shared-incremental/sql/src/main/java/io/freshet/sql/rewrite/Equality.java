@@ -1,15 +1,17 @@
 package io.freshet.sql.rewrite;
 
+import io.freshet.engine.expression.Functions;
 import io.freshet.engine.plan.Expression;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** A condition {@code left = right} whose operands each read a column, so that it can be a join key. */
+/** A condition {@code left = right} whose operands each read a column, so that it can be a join key. A null-safe equality is one of two structs, which are never NULL. */
 record Equality(Expression left, Expression right) {
     static Optional<Equality> of(Expression condition) {
-        if (!Expressions.isCall(condition, "=") || !Safety.isDeterministic(condition)) {
+        boolean nullSafe = Expressions.isCall(condition, "is_not_distinct_from");
+        if (!(nullSafe || Expressions.isCall(condition, "=")) || !Safety.isDeterministic(condition)) {
             return Optional.empty();
         }
         List<Expression> operands = Expressions.arguments(condition);
@@ -20,7 +22,11 @@ record Equality(Expression left, Expression right) {
                 || Expressions.columns(right).isEmpty()) {
             return Optional.empty();
         }
-        return Optional.of(new Equality(left, right));
+        return Optional.of(nullSafe ? new Equality(wrapped(left), wrapped(right)) : new Equality(left, right));
+    }
+
+    private static Expression wrapped(Expression value) {
+        return Functions.call("row", List.of(value));
     }
 
     boolean isSafe() {

@@ -24,11 +24,11 @@ public final class Expressions {
 
     private Expressions() {}
 
-    static boolean isCall(Expression expression, String function) {
+    public static boolean isCall(Expression expression, String function) {
         return expression instanceof Call call && call.function().equals(function);
     }
 
-    static List<Expression> arguments(Expression expression) {
+    public static List<Expression> arguments(Expression expression) {
         return expression instanceof Call call ? call.arguments() : List.of();
     }
 
@@ -71,9 +71,18 @@ public final class Expressions {
         return conjuncts.size() == 1 ? conjuncts.get(0) : new Call("and", conjuncts, Type.BOOLEAN);
     }
 
-    /** Every reference to a column, as often as it occurs. */
+    /** A call that gives a boolean, whose operands already have the types that it takes. */
+    public static Expression test(String function, Expression... operands) {
+        return new Call(function, List.of(operands), Type.BOOLEAN);
+    }
+
+    public static boolean callsRandom(Expression expression) {
+        return isCall(expression, "random") || arguments(expression).stream().anyMatch(Expressions::callsRandom);
+    }
+
+    /** Every reference to a column, as often as it occurs. {@link Parameters} are no columns, here or below. */
     static void forEachColumn(Expression expression, IntConsumer action) {
-        if (expression instanceof ColumnRef column) {
+        if (expression instanceof ColumnRef column && column.index() >= 0) {
             action.accept(column.index());
         }
         arguments(expression).forEach(argument -> forEachColumn(argument, action));
@@ -99,7 +108,7 @@ public final class Expressions {
     }
 
     /** An expression over a projection's result, as one over its input. */
-    static Expression inline(Expression expression, List<Expression> projection) {
+    public static Expression inline(Expression expression, List<Expression> projection) {
         return replaceColumns(expression, column -> projection.get(column.index()));
     }
 
@@ -114,15 +123,24 @@ public final class Expressions {
     }
 
     private static Expression replaceColumns(Expression expression, Function<ColumnRef, Expression> replacement) {
-        if (expression instanceof ColumnRef column) {
-            return replacement.apply(column);
+        return transform(
+                expression,
+                part -> part instanceof ColumnRef column && column.index() >= 0 ? replacement.apply(column) : null);
+    }
+
+    /** Replaces the outermost parts for which a function gives something. */
+    public static Expression transform(Expression expression, Function<Expression, @Nullable Expression> replacement) {
+        Expression replaced = replacement.apply(expression);
+        if (replaced != null) {
+            return replaced;
         }
-        if (expression instanceof Call call) {
-            List<Expression> arguments = call.arguments().stream()
-                    .map(argument -> replaceColumns(argument, replacement))
-                    .toList();
-            return new Call(call.function(), arguments, call.type());
+        if (!(expression instanceof Call call)) {
+            return expression;
         }
-        return expression;
+        List<Expression> arguments = new ArrayList<>();
+        for (Expression argument : call.arguments()) {
+            arguments.add(transform(argument, replacement));
+        }
+        return new Call(call.function(), arguments, call.type());
     }
 }

@@ -112,6 +112,18 @@ final class Nodes {
                 project(input, columns), key.stream().map(columns::indexOf).toList(), optional, false);
     }
 
+    /** A logical join: it has no key, and gives all columns. */
+    static PlanNode join(
+            PlanNode left, PlanNode right, boolean leftOptional, boolean rightOptional, List<Expression> conjuncts) {
+        return new Join(
+                0,
+                List.of(
+                        new JoinSide(left, List.of(), leftOptional, false),
+                        new JoinSide(right, List.of(), rightOptional, false)),
+                Expressions.and(conjuncts),
+                range(0, left.types().size() + right.types().size()));
+    }
+
     static boolean isInner(Join join) {
         return join.sides().stream().noneMatch(JoinSide::optional);
     }

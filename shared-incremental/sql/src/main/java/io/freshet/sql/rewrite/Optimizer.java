@@ -41,8 +41,10 @@ public final class Optimizer {
         node = FilterPushdown.apply(node);
         node = ProjectMerging.apply(node);
         node = ConstantFolding.apply(node, zone);
+        node = RankFilters.apply(node);
         node = emission == Emission.ONCE ? node : ClockFilters.apply(node);
         node = JoinKeyExtraction.apply(node);
+        node = DynamicFilters.apply(node, relations);
         node = IntervalJoins.apply(node, zone);
         node = JoinMerging.apply(node);
         node = emission == Emission.ON_WINDOW_CLOSE ? WindowClosing.apply(node, relations, zone) : node;

@@ -14,7 +14,7 @@ import java.util.Set;
  * Says which expressions may be moved. A <i>safe</i> one is deterministic and fails for no input, so it may be evaluated
  * on rows that the query as written would not show it. A function that is not known to be safe is taken to fail.
  */
-final class Safety {
+public final class Safety {
     private static final Set<String> NEVER_FAIL = Set.of(
             "=",
             "<>",
@@ -36,6 +36,7 @@ final class Safety {
             "nullif",
             "in",
             "field",
+            "row",
             "greatest",
             "least",
             "->",
@@ -64,7 +65,7 @@ final class Safety {
 
     private Safety() {}
 
-    static boolean isSafe(Expression expression) {
+    public static boolean isSafe(Expression expression) {
         return !(expression instanceof Call call)
                 || ((neverFails(call) || shiftsTimestamp(call))
                         && call.arguments().stream().allMatch(Safety::isSafe));

@@ -93,6 +93,8 @@ final class UniqueKeys {
     private static void addSource(Expression expression, BitSet columns) {
         if (expression instanceof Expression.ColumnRef column) {
             columns.set(column.index());
+        } else if (Expressions.isCall(expression, "row")) {
+            Expressions.arguments(expression).forEach(member -> addSource(member, columns));
         } else if (Expressions.isCall(expression, "cast")) {
             Expression operand = Expressions.arguments(expression).get(0);
             if (Safety.isLossless(operand.type(), expression.type())) {

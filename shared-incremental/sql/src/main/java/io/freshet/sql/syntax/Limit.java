@@ -11,6 +11,9 @@ public enum Limit {
     NESTING(200, "levels of nesting"),
     COLUMNS(4096, "columns"),
     JOIN_INPUTS(64, "inputs to a join"),
+    GROUPING_SETS(4096, "grouping sets"),
+    DEFINITION_DEPTH(32, "levels of views and functions within each other"),
+    DEFINITION_USES(10_000, "uses of views and functions"),
     /** Calcite takes quadratic time to order the operators between two commas or parentheses. */
     OPERATORS(10_000, "operators in a row"),
     /** A chain such as {@code a + b + c} nests without parentheses. */

@@ -171,7 +171,7 @@ class StatementParserTest {
             CREATE SOURCE s (a DATE, WATERMARK FOR a AS b)    | 45: a watermark must be its column
             CREATE INDEX v ON t (a)                           | 8: CREATE INDEX is not supported
             ALTER SINK k PAUSE                                | 1: ALTER is not supported
-            SELECT DISTINCT ON (a) a FROM t                   | 8: DISTINCT ON is not supported
+            SELECT a FROM t FETCH FIRST ROW WITH TIES         | 33: WITH TIES needs an ORDER BY
             SELECT * FROM t EMIT ON WINDOW CLOSE              | 17: EMIT ON WINDOW CLOSE outside a view or sink is not supported
             """)
     void saysWhereAndWhatAMistakeIs(String sql, String message) {

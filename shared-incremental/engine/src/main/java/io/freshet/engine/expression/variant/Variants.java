@@ -20,6 +20,7 @@ public final class Variants {
                         Patterns.functions(),
                         DateTexts.functions(),
                         Containers.functions(),
+                        SubqueryChecks.functions(),
                         Encodings.functions())
                 .flatMap(List::stream)
                 .toList();
