@@ -1,6 +1,5 @@
 package io.freshet.sql.bind;
 
-import com.google.common.collect.Iterables;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.Spelling;
@@ -72,7 +71,7 @@ final class Binding {
         Limit.DEFINITION_USES.check(++shared.definitionUses, place);
         QueryContext own = new QueryContext(
                 text.dialect(),
-                Iterables.getFirst(context.catalogNames(), context.catalog()),
+                context.catalogNames().stream().findFirst().orElse(context.catalog()),
                 text.schema(),
                 text.zone(),
                 context.catalogNames(),

@@ -1,6 +1,5 @@
 package io.freshet.sql.rewrite;
 
-import com.google.common.collect.Iterables;
 import io.freshet.engine.expression.Functions;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.plan.PlanNode;
@@ -33,7 +32,7 @@ final class RankFilters {
             return node;
         }
         TopN.Ranking ranking = RANKINGS.get(window.calls().get(0).function());
-        Expression rank = Iterables.getLast(Nodes.columns(operation));
+        Expression rank = Nodes.columns(operation).get(operation.types().size() - 1);
         long skipped = 0;
         long last = TopN.NO_LIMIT;
         List<Expression> others = new ArrayList<>();

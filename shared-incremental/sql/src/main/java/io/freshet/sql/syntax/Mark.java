@@ -1,6 +1,5 @@
 package io.freshet.sql.syntax;
 
-import com.google.common.collect.Iterables;
 import java.util.List;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -30,7 +29,7 @@ public enum Mark {
     }
 
     public boolean ends(List<SqlNode> nodes) {
-        return !nodes.isEmpty() && is(Iterables.getLast(nodes));
+        return !nodes.isEmpty() && is(nodes.get(nodes.size() - 1));
     }
 
     /** A list without this mark at its end. */
