@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -206,5 +207,17 @@ class DefinitionsTest extends OneProcess {
                 .containsExactly("42");
         assertRefused("DELETE FROM t RETURNING 1 / x", "division by zero");
         assertThat(node.query("DELETE FROM t WHERE id = 4 RETURNING id")).containsExactly("4");
+    }
+
+    @Test
+    void refreshWaitsForAllThatTheSourcesHold() throws IOException {
+        Path file = source("s", "n INT", "");
+        run("CREATE MATERIALIZED VIEW w AS SELECT count(*) FROM s");
+        for (World.Node asking : List.of(node, world.start("maintain", "false"))) {
+            int before = Integer.parseInt(rows("w").get(0));
+            append(file, "{}");
+            asking.execute("REFRESH MATERIALIZED VIEW w");
+            assertThat(asking.query("SELECT * FROM w")).containsExactly("" + (before + 1));
+        }
     }
 }

@@ -14,6 +14,8 @@ public record Goal(Aim aim, List<String> ids) {
         READ,
         /** The healthy ones show all DML so far, durably. */
         RECORD,
+        /** They show this process all that their inputs hold now. */
+        REFRESH,
         /** They hold all that their inputs hold now, durably. */
         CATCH_UP,
         /** They have caught up and are committed. */

@@ -170,7 +170,8 @@ public final class Maintenance implements AutoCloseable {
     /** Waits for a goal, or throws the failure that stands in its way. */
     public void await(Goal goal, Watcher watcher) {
         if (awaitHere(goal, watcher).isEmpty() && goal.aim() != Goal.Aim.STOP) {
-            ask(goal, watcher);
+            // Only the holder sees a step before its checkpoint.
+            ask(goal.aim() == Goal.Aim.REFRESH ? new Goal(Goal.Aim.CATCH_UP, goal.ids()) : goal, watcher);
         }
     }
 

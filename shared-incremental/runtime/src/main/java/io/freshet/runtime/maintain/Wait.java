@@ -47,7 +47,7 @@ final class Wait {
     }
 
     private boolean strict() {
-        return goal.aim() == Goal.Aim.CATCH_UP || goal.aim() == Goal.Aim.FLUSH;
+        return goal.aim() == Goal.Aim.REFRESH || goal.aim() == Goal.Aim.CATCH_UP || goal.aim() == Goal.Aim.FLUSH;
     }
 
     private boolean commits() {
@@ -125,7 +125,7 @@ final class Wait {
                 return false;
             }
             readEpoch = -1;
-            if (goal.aim() == Goal.Aim.READ) {
+            if (goal.aim() == Goal.Aim.READ || goal.aim() == Goal.Aim.REFRESH) {
                 return done.complete(rows(term));
             }
             boolean settled = !term.checkpoints().unsaved()

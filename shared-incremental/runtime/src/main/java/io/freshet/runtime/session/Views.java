@@ -85,7 +85,7 @@ public final class Views {
         call.maintenance()
                 .await(
                         new Goal(
-                                Goal.Aim.CATCH_UP,
+                                Goal.Aim.REFRESH,
                                 List.of(require(name, Access.Action.REFRESH).id())),
                         call);
         return call.done("REFRESH MATERIALIZED VIEW");
