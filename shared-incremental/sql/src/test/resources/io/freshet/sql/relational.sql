@@ -152,3 +152,8 @@ SPARK: SELECT k, x, grouping_id() AS g, grouping(k) AS h FROM a GROUP BY CUBE (k
   => SELECT k, x, grouping(k, x), grouping(k) FROM a GROUP BY CUBE (k, x);
 TRINO: SELECT k, sum(x) OVER (PARTITION BY k) AS s, (SELECT avg(y) FROM b WHERE b.k = a.k) AS m FROM a WHERE x NOT IN (SELECT k FROM c WHERE k > 3);
 TRINO: SELECT k, v FROM a CROSS JOIN UNNEST(ARRAY[k, x]) AS t (v);
+
+-- Rewrites of joins
+SELECT * FROM a WHERE k IN (SELECT id FROM shop WHERE size > 0) AND NOT EXISTS (SELECT 1 FROM shop WHERE id = a.x AND staffed);
+SELECT a.k, y, z FROM a, b, c WHERE a.k = b.k AND a.k = c.k AND c.x = a.x;
+SELECT a.k, y FROM a LEFT JOIN b ON a.k = b.k AND (x = 1 AND y > 2 OR x > 2 AND y = 1) WHERE x = 1 AND y IS NULL OR x > 2 AND y > 0;

@@ -129,7 +129,9 @@ final class JoinPlans {
 
     private PlanNode lateral(PlanNode outer, PlanNode item, boolean keepsOuter, @Nullable Expression condition) {
         PlanNode joined = Errors.locating(
-                join, () -> new SubqueryJoins(outer, correlation.parameters()).lateral(item, keepsOuter, condition));
+                join,
+                () -> new SubqueryJoins(outer, correlation.parameters(), binding.relations())
+                        .lateral(item, keepsOuter, condition));
         binding.sizes().check(joined, join);
         return joined;
     }

@@ -137,12 +137,9 @@ final class RowExtension {
         Map<Integer, Expression> values = new LinkedHashMap<>();
         resolve(use.arguments())
                 .forEach(value -> values.put(subquery.parameters().get(values.size()), value));
-        SubqueryJoins joins = new SubqueryJoins(node, new Parameters(values));
+        SubqueryJoins joins = new SubqueryJoins(node, new Parameters(values), binding.relations());
         SubqueryJoins.Joined joined = Errors.locating(
-                use.place(),
-                () -> subquery.exists()
-                        ? joins.exists(subquery.plan())
-                        : joins.scalar(subquery.plan(), binding.relations()));
+                use.place(), () -> subquery.exists() ? joins.exists(subquery.plan()) : joins.scalar(subquery.plan()));
         node = joined.node();
         binding.sizes().check(node, use.place());
         return joined.values().get(0);

@@ -1,5 +1,7 @@
 package io.freshet.sql.rewrite;
 
+import static java.util.Objects.requireNonNull;
+
 import io.freshet.engine.aggregate.Aggregations;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.plan.PlanNode;
@@ -14,6 +16,7 @@ import io.freshet.engine.plan.PlanNode.Union;
 import io.freshet.engine.type.Type;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -125,7 +128,7 @@ final class FilterPushdown {
         return Nodes.filter(new Join(join.id(), sides, Expressions.and(on), join.outputs()), above);
     }
 
-    /** Removes the safe conditions on one side's columns, and gives them over that side. */
+    /** Removes the safe conditions on one side's columns, and gives them over that side with what the others imply for it. */
     private static List<Expression> takeWithin(List<Expression> conjuncts, int from, int to) {
         Predicate<Expression> within = conjunct -> Safety.isSafe(conjunct) && Expressions.readsOnly(conjunct, from, to);
         List<Expression> taken = conjuncts.stream()
@@ -133,7 +136,29 @@ final class FilterPushdown {
                 .map(conjunct -> Expressions.shift(conjunct, -from))
                 .toList();
         conjuncts.removeIf(within);
-        return taken;
+        return concat(
+                taken,
+                conjuncts.stream()
+                        .flatMap(conjunct -> implied(conjunct, within).stream())
+                        .map(conjunct -> Expressions.shift(conjunct, -from))
+                        .toList());
+    }
+
+    /** What an OR says about one side, if each of its branches says something that not all the others do. */
+    private static Optional<Expression> implied(Expression conjunct, Predicate<Expression> within) {
+        List<List<Expression>> branches = Expressions.operands(conjunct, "or").stream()
+                .map(branch ->
+                        Expressions.conjuncts(branch).stream().filter(within).toList())
+                .distinct()
+                .toList();
+        return branches.size() < 2 || branches.contains(List.<Expression>of())
+                ? Optional.empty()
+                : Optional.of(new Expression.Call(
+                        "or",
+                        branches.stream()
+                                .map(branch -> requireNonNull(Expressions.and(branch)))
+                                .toList(),
+                        Type.BOOLEAN));
     }
 
     private static List<Expression> concat(List<Expression> first, List<Expression> second) {

@@ -83,6 +83,7 @@ final class InnerJoinOrder {
                         .toList())
                 .filter(sharing -> sharing.size() > 1)
                 .min(Comparator.comparingInt(List::size))
+                .map(this::mostCloselyLinked)
                 .orElse(List.of());
         if (group.isEmpty()) {
             return false;
@@ -95,6 +96,18 @@ final class InnerJoinOrder {
                 .toList();
         join(group, key);
         return true;
+    }
+
+    /** Those of a group that share a further value go first. On the group's key alone, most of their pairs would be dropped. */
+    private List<Part> mostCloselyLinked(List<Part> group) {
+        return wanted.classes().stream()
+                .map(values -> group.stream()
+                        .filter(part -> part.firstOf(values).isPresent())
+                        .toList())
+                .filter(sharing -> sharing.size() > 1 && sharing.size() < group.size())
+                .findFirst()
+                .map(this::mostCloselyLinked)
+                .orElse(group);
     }
 
     /** Joins the first two parts that a condition links, on an equality that can fail if there is one; else all of them. */

@@ -116,8 +116,12 @@ public final class Safety {
         };
     }
 
+    /** A date fails to be a timestamp only some 300,000 years away, as in {@link #shiftsTimestamp}. */
     private static boolean castNeverFails(Type from, Type to) {
-        return isLossless(from, to) || to.kind() == Kind.VARCHAR || (isExact(from) && to.isFloating());
+        return isLossless(from, to)
+                || to.kind() == Kind.VARCHAR
+                || (isExact(from) && to.isFloating())
+                || (from.kind() == Kind.DATE && (to.kind() == Kind.TIMESTAMP || to.kind() == Kind.TIMESTAMPTZ));
     }
 
     private static boolean isExact(Type type) {

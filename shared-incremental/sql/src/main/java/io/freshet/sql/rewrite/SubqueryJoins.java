@@ -1,5 +1,6 @@
 package io.freshet.sql.rewrite;
 
+import com.google.common.collect.Lists;
 import io.freshet.engine.expand.SetReturning;
 import io.freshet.engine.plan.AggregateCall;
 import io.freshet.engine.plan.Expression;
@@ -34,14 +35,16 @@ public final class SubqueryJoins {
 
     private final PlanNode outer;
     private final Parameters parameters;
+    private final UniqueKeys keys;
 
-    public SubqueryJoins(PlanNode outer, Parameters parameters) {
+    public SubqueryJoins(PlanNode outer, Parameters parameters, Relations relations) {
+        keys = new UniqueKeys(scan -> relations.byId(scan.relationId()).key());
         this.outer = outer;
         this.parameters = parameters;
     }
 
     /** The one value of a subquery of one column. With no row it is NULL, and with several it fails. */
-    public Joined scalar(PlanNode subquery, Relations relations) {
+    public Joined scalar(PlanNode subquery) {
         Peeled peeled = Peeled.of(subquery, parameters);
         if (hasOneRow(peeled.core())) {
             Joined core = cross(peeled.core());
@@ -50,9 +53,7 @@ public final class SubqueryJoins {
             return new Joined(core.node, List.of(condition == null ? value : when(condition, value)));
         }
         Decorrelation.Result all = Decorrelation.of(outer, subquery, parameters);
-        BitSet key = new BitSet();
-        all.key().forEach(key::set);
-        if (new UniqueKeys(scan -> relations.byId(scan.relationId()).key()).isUnique(all.node(), key)) {
+        if (isUnique(all)) {
             return join(all, true, null);
         }
         Joined counted = grouped(
@@ -87,7 +88,12 @@ public final class SubqueryJoins {
             tests.addAll(joined.values);
         }
         Expression all = Expressions.and(tests);
-        return new Joined(joined.node, List.of(all == null ? TRUE : Expressions.test("is_true", all)));
+        return new Joined(
+                joined.node,
+                List.of(
+                        all == null
+                                ? TRUE
+                                : Expressions.isCall(all, "is_not_null") ? all : Expressions.test("is_true", all)));
     }
 
     /**
@@ -117,11 +123,23 @@ public final class SubqueryJoins {
                     true,
                     null);
         }
-        PlanNode distinct = new Aggregate(0, all.node(), all.key(), List.of(), false);
-        PlanNode marked = new PlanNode.Project(
-                distinct,
-                Stream.concat(Stream.of(TRUE), Nodes.columns(distinct).stream()).toList());
-        return join(new Decorrelation.Result(marked, all.values(), all.nullSafe()), true, null);
+        PlanNode distinct = isUnique(all)
+                ? Nodes.project(all.node(), Lists.transform(all.key(), Nodes.columns(all.node())::get))
+                : new Aggregate(0, all.node(), all.key(), List.of(), false);
+        List<Expression> columns = new ArrayList<>(Nodes.columns(distinct));
+        // A key that is matched with = is itself NULL only in a padded row.
+        columns.add(0, all.nullSafe() ? TRUE : columns.get(0));
+        Joined joined = join(
+                new Decorrelation.Result(Nodes.project(distinct, columns), all.values(), all.nullSafe()), true, null);
+        return all.nullSafe()
+                ? joined
+                : new Joined(joined.node, List.of(Expressions.test("is_not_null", joined.values.get(0))));
+    }
+
+    private boolean isUnique(Decorrelation.Result all) {
+        BitSet key = new BitSet();
+        all.key().forEach(key::set);
+        return keys.isUnique(all.node(), key);
     }
 
     /** If one inequality is all that the equalities leave open, a key's least or greatest value decides it. */

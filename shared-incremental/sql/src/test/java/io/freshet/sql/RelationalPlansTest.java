@@ -1,0 +1,78 @@
+package io.freshet.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.freshet.engine.plan.Plan;
+import io.freshet.engine.plan.PlanNode;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The operators that keep a view's work in proportion to its changes. */
+class RelationalPlansTest {
+    private Database database;
+
+    @BeforeEach
+    void load(@TempDir Path scratch) throws IOException {
+        database = new Database(scratch);
+        Database.script("tables.sql").forEach(database::execute);
+    }
+
+    /** A join is listed with the width of its key. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            SELECT x FROM a WHERE k IN (SELECT k FROM b)                                  | Join1 a Aggregate b
+            SELECT x FROM a WHERE k IN (SELECT id FROM shop)                              | Join1 a shop
+            SELECT x FROM a WHERE NOT EXISTS (SELECT 1 FROM b WHERE b.k = a.k AND y <> x) | Join1 a Aggregate b
+            SELECT (SELECT count(*) FROM b WHERE b.k = a.k + 1) FROM a                    | Join1 a Aggregate b
+            SELECT (SELECT town FROM shop WHERE id = k) FROM a                            | Join1 a shop
+            SELECT x FROM a WHERE x > (SELECT avg(y) FROM b)                              | DynamicFilter a Aggregate b
+            SELECT x FROM a WHERE x < ANY (SELECT y FROM b)                               | DynamicFilter a Aggregate b
+            SELECT x FROM a WHERE x = (SELECT max(y) FROM b)                              | Join1 a Aggregate b
+            SELECT y FROM a, LATERAL (SELECT y FROM b WHERE b.k = a.k LIMIT 2) t          | Join1 a TopN b
+            SELECT v FROM a LEFT JOIN generate_series(k, x) v ON true                     | SetReturning a
+            SELECT z FROM a JOIN c ON a.k IS NOT DISTINCT FROM c.k AND a.x = c.x          | Join2 a c
+            SELECT y FROM a, b, c WHERE a.k = b.y AND a.k = c.k AND a.x = c.x             | Join1 Join2 a c b
+            SELECT k FROM (SELECT k, rank() OVER (ORDER BY x) r FROM a) t WHERE r < 3     | TopN a
+            SELECT k FROM (SELECT k, rank() OVER (ORDER BY x) r FROM a) t                 | a
+            """)
+    void readsEachInputOnceAndJoinsOnKeys(String query, String operators) {
+        assertThat(Plan.nodes(database.view(query).root()).flatMap(RelationalPlansTest::name))
+                .containsExactly(operators.split(" "));
+    }
+
+    @Test
+    void aSemiJoinKeepsItsInputsKey() {
+        assertThat(database.view("SELECT town, id FROM shop WHERE size IN (SELECT x FROM a)")
+                        .key())
+                .containsExactly(1);
+    }
+
+    @Test
+    void anOrAcrossAJoinFiltersBothInputs() {
+        Plan plan = database.view("SELECT z FROM a JOIN c USING (k) WHERE a.x = 1 AND z = 'p' OR a.x = 2 AND z = 'q'");
+
+        assertThat(Plan.nodes(plan.root())
+                        .filter(node ->
+                                node instanceof PlanNode.Filter filter && filter.input() instanceof PlanNode.Scan))
+                .hasSize(2);
+    }
+
+    private static Stream<String> name(PlanNode node) {
+        if (node instanceof PlanNode.Scan scan) {
+            return Stream.of(scan.relationId().replace("public.", ""));
+        }
+        if (node instanceof PlanNode.Operation operation) {
+            return Stream.of(operation.spec().getClass().getSimpleName());
+        }
+        if (node instanceof PlanNode.Join join) {
+            return Stream.of("Join" + join.partitionKey(0).size());
+        }
+        return node instanceof PlanNode.Aggregate ? Stream.of("Aggregate") : Stream.empty();
+    }
+}
