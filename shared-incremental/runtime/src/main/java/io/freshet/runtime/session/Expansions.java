@@ -8,6 +8,7 @@ import io.freshet.runtime.Result;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
 import io.freshet.sql.Selection;
+import io.freshet.sql.StoredFunction;
 import io.freshet.sql.statement.Name;
 import io.freshet.sql.statement.ObjectKind;
 import io.freshet.sql.statement.Statement;
@@ -52,6 +53,8 @@ final class Expansions {
                 call.settings().timeZone().getId(),
                 statement.parameters(),
                 statement.result());
+        call.authorized(call.planner(false)
+                .check(new StoredFunction(function.stored(), function.parameters(), function.result())));
         return add(function, old);
     }
 
