@@ -29,6 +29,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Trino's dialect against Trino itself, over an Iceberg table. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -103,24 +105,31 @@ class TrinoDialectIT {
     }
 
     /** Trino writes a view's query anew before the plugin sees it, and the plugin checks the types against Trino's. */
-    @Test
-    void aRealViewOfOneCaseFromEachLineEqualsItsQuery() throws SQLException {
+    @ParameterizedTest
+    @ValueSource(strings = {"", "FROM sample GROUP BY g ORDER BY g", "FROM sample ORDER BY id"})
+    void aRealViewOfOneCaseFromEachLineEqualsItsQuery(String from) throws SQLException {
         Map<Integer, String> byLine = new TreeMap<>();
-        cases.scalars().stream()
-                .filter(each -> !each.approximate()
-                        && !each.hostMayOverflow()
-                        && !freshet.scalar(each.sql()).type().matches("(TINY|SMALL)INT"))
-                .forEach(each -> byLine.put(
-                        each.line(),
-                        (mayFail(each, freshet.scalar(each.sql())) ? "try(%s) AS c%d" : "%s AS c%d")
-                                .formatted(each.sql(), each.line())));
-        String query = "SELECT id, " + String.join(", ", byLine.values()) + " FROM sample";
+        for (Cases.Case each : cases.all()) {
+            if (each.from().equals(from) && !each.approximate() && !each.hostMayOverflow()) {
+                boolean fails = from.isEmpty() && mayFail(each, freshet.scalar(each.sql()));
+                byLine.put(each.line(), (fails ? "try(%s) AS c%d" : "%s AS c%d").formatted(each.sql(), each.line()));
+            }
+        }
+        String key = from.contains("GROUP") ? "g" : "id";
+        String query = "SELECT %s, %s %s"
+                .formatted(key, String.join(", ", byLine.values()), from.isEmpty() ? "FROM sample" : from);
         execute("CREATE MATERIALIZED VIEW everything AS " + query);
-        List<String> columns = byLine.keySet().stream().map(line -> "c" + line).toList();
-        List<Answer> expected = ask(columns, "FROM (" + query + ") ORDER BY id");
-        assertThat(expected).noneMatch(answer -> answer.values().isEmpty());
-        assertThat(ask(columns, "FROM everything ORDER BY id")).containsExactlyElementsOf(expected);
-        execute("DROP MATERIALIZED VIEW everything");
+        try {
+            List<String> columns =
+                    byLine.keySet().stream().map(line -> "c" + line).toList();
+            List<Answer> expected = ask(columns, "FROM (" + query + ") ORDER BY " + key);
+            assertThat(expected)
+                    .isNotEmpty()
+                    .noneMatch(answer -> answer.values().isEmpty());
+            assertThat(ask(columns, "FROM everything ORDER BY " + key)).containsExactlyElementsOf(expected);
+        } finally {
+            execute("DROP MATERIALIZED VIEW everything");
+        }
     }
 
     private static boolean mayFail(Cases.Case each, Answer ours) {

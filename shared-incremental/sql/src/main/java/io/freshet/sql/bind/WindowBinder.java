@@ -11,6 +11,7 @@ import io.freshet.engine.type.Type;
 import io.freshet.engine.window.Frame;
 import io.freshet.engine.window.WindowCall;
 import io.freshet.engine.window.WindowFunctions;
+import io.freshet.sql.Dialect;
 import io.freshet.sql.dialect.Detail;
 import io.freshet.sql.dialect.Term;
 import io.freshet.sql.syntax.Errors;
@@ -92,7 +93,8 @@ final class WindowBinder {
         if (arguments.size() == 3) {
             values.add(expressions.bind(arguments.get(2)));
         }
-        Type type = binding.commonType(values, name + ":", place);
+        // Spark converts the default to the type of the value.
+        Type type = binding.commonType(binding.language().isSpark() ? values.subList(0, 1) : values, name + ":", place);
         values.replaceAll(value -> binding.convert(value, type, place));
         long constant = arguments.size() > 1 ? whole(arguments.get(1)) : 1;
         return Term.of(call(name, Lists.transform(values, Term::expression), constant, null, type))
@@ -177,6 +179,13 @@ final class WindowBinder {
         }
         SqlNode written = call.operand(0);
         Term offset = expressions.bind(written);
+        if (binding.language() == Dialect.TRINO
+                && offset.detail().span() == Detail.Span.MONTHS
+                && !order.isEmpty()
+                && keys.get(0).type().equals(Type.TIMESTAMPTZ)) {
+            // A frame counts months in the session's zone, and Trino in each value's own.
+            throw Errors.unsupported(written, "a frame of months over a TIMESTAMP WITH TIME ZONE");
+        }
         if (offset.untyped()) {
             Type ordered = rows || order.isEmpty() ? Type.BIGINT : keys.get(0).type();
             offset = binding.convert(offset, ordered.isNumeric() ? ordered : Type.INTERVAL, written);

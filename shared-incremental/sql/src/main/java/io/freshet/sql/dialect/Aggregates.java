@@ -63,6 +63,9 @@ final class Aggregates {
         for (String operation : List.of("and", "or", "xor")) {
             table.add("bitwise_" + operation + "_agg", arguments -> add("bit_" + operation, arguments), WHOLE);
         }
+        table.add("listagg", arguments -> add("string_agg", List.of(arguments.get(0), Terms.text(""))), Parameter.TEXT);
+        table.add("listagg", arguments -> add("string_agg", arguments), Parameter.TEXT, Parameter.CONSTANT);
+        table.add("map_agg", this::mapOf, ANY, ANY);
         // NaN is the greatest value to the engine, and to Trino's max the least.
         table.add(
                 "max",
@@ -117,6 +120,19 @@ final class Aggregates {
         table.add("avg mean", arguments -> sparkAverage(arguments.get(0)), DECIMAL);
         table.add("avg mean", arguments -> add("avg", arguments), DOUBLE);
         return table;
+    }
+
+    /** Rows with a NULL key are left out. Of several values for one key, Trino takes any. */
+    private Term mapOf(List<Term> pair) {
+        if (!pair.get(0).detail().equals(Detail.STORED)
+                || Terms.holds(pair.get(0).type(), Type::isFloating)) {
+            throw Terms.unsupported("map_agg", pair);
+        }
+        Term all = add("array_agg", List.of(Terms.unlessAnyIsNull(pair.subList(0, 1), Terms.plain("row", pair))));
+        Term entries = Terms.call("array.compact", all.type(), all);
+        return Terms.when(
+                Terms.plain(">", Terms.plain("cardinality", entries), Terms.whole(0)),
+                Terms.plain("map_from_entries", entries).with(pair.get(1).detail()));
     }
 
     /** Spark leaves out NULLs, and gives an empty array for no values. */

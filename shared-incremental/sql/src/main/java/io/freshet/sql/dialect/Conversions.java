@@ -87,6 +87,10 @@ abstract class Conversions {
         if (from.isInteger() && to.isInteger()) {
             return Integers.bits(from) <= Integers.bits(to);
         }
+        if (from.isNumeric() && !from.isFloating() && to.kind() == Kind.DECIMAL) {
+            return to.scale() >= from.scale()
+                    && to.precision() - to.scale() >= Integers.asDecimal(from).precision() - from.scale();
+        }
         return from.equals(to) || (from.isNumeric() && to.kind() == Kind.DOUBLE);
     }
 }

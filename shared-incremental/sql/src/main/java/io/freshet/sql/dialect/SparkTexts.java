@@ -34,6 +34,13 @@ final class SparkTexts {
                 .toList());
         operators.add("||", printing, Parameter.ANY, Parameter.ANY);
         table.addRepeating("concat", printing, Parameter.ANY);
+        table.add(
+                "concat_ws",
+                arguments -> Terms.unlessAnyIsNull(
+                        arguments.subList(0, 1),
+                        Terms.plain("coalesce", CommonForms.join(Lists.reverse(arguments)), Terms.text(""))),
+                TEXT,
+                Parameter.ARRAY);
         operators.add("like", operands -> like(operands.get(0), operands.get(1)), TEXT, CONSTANT);
         operators.add(
                 "ilike",

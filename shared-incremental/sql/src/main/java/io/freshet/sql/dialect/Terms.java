@@ -65,6 +65,16 @@ final class Terms {
         return plain("case", condition, value, literal(null, value.type())).with(value.detail());
     }
 
+    static Term unlessAnyIsNull(List<Term> arguments, Term value) {
+        return when(
+                plain(
+                        "and",
+                        arguments.stream()
+                                .map(argument -> plain("is_not_null", argument))
+                                .toList()),
+                value);
+    }
+
     /** Joins texts or bytes, giving NULL if any is. The tree is balanced, so that many parts are not a deep nesting. */
     static Term joined(List<Term> parts) {
         int half = parts.size() / 2;

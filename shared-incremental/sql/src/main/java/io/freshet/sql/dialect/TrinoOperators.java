@@ -156,13 +156,7 @@ final class TrinoOperators {
                                         .map(value -> Terms.plain("negate", value))
                                         .toList()))
                 : Terms.plain(name, values);
-        return Terms.when(
-                Terms.plain(
-                        "and",
-                        values.stream()
-                                .map(value -> Terms.plain("is_not_null", value))
-                                .toList()),
-                best.with(Detail.common(values)));
+        return Terms.unlessAnyIsNull(values, best.with(Detail.common(values)));
     }
 
     /** The type of values that are compared. Within an array or a row, Trino's comparison of NULLs is not the engine's. */

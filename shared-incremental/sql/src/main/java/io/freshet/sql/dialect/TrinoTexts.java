@@ -76,6 +76,7 @@ final class TrinoTexts {
         table.add("chr", variant("trino.chr", Type.VARCHAR), WHOLE);
         table.add("codepoint", variant("trino.codepoint", Type.INTEGER), TEXT);
         table.add("levenshtein_distance", variant("unicode.levenshtein", Type.BIGINT), TEXT, TEXT);
+        table.add("json_array_length", variant("trino.json_array_length", Type.BIGINT), TEXT);
         table.add("json_extract_scalar", TrinoTexts::jsonScalar, TEXT, CONSTANT);
         addPatterns(table);
         addEncodings(table);

@@ -60,6 +60,11 @@ final class Respelling {
             inSpark(token);
         } else if (token.word.equals("values")) {
             become(GrammarConstants.VALUES, token.word);
+        } else if (token.word.equals("on")
+                && peek(1).word.equals("overflow")
+                && peek(2).word.equals("error")) {
+            // Trino adds this to LISTAGG, and it is what Freshet does anyway.
+            ahead.subList(0, 3).clear();
         } else if (TRINO_NAMES.contains(token.word)) {
             become(GrammarConstants.IDENTIFIER, token.word);
         }

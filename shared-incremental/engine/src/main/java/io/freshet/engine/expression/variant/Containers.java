@@ -12,7 +12,9 @@ import io.freshet.engine.expression.Failures;
 import io.freshet.engine.expression.Kernel;
 import io.freshet.engine.expression.Kernels;
 import io.freshet.engine.expression.Overload;
+import io.freshet.engine.type.Kind;
 import io.freshet.engine.value.Ordering;
+import java.time.LocalDate;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -21,9 +23,12 @@ import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** Reads arrays and maps. */
 final class Containers {
+    private static final int LONGEST_SEQUENCE = 10_000;
+
     private Containers() {}
 
     static List<Overload> functions() {
@@ -41,10 +46,11 @@ final class Containers {
                                                 : row.count() == 3 ? row.text(2) : null)
                                         .filter(Objects::nonNull)
                                         .collect(Collectors.joining(row.text(1)))),
-                Row.function("map.require_key", row -> {
-                    checkArgument(row.whole(0) != 0, "the map has no such key");
+                Row.function("trino.require", row -> {
+                    checkArgument(row.whole(0) != 0, row.text(1));
                     return true;
                 }),
+                Row.function("trino.sequence", Containers::sequence),
                 rearranging(
                         "array.sort",
                         (elements, order) -> elements.stream().sorted(order).toList()),
@@ -130,6 +136,23 @@ final class Containers {
         ArrayColumn.Builder result = (ArrayColumn.Builder) out;
         chosen.forEach(at -> result.elements().appendFrom(source.elements(), at));
         result.closeArray();
+    }
+
+    /** Integers or dates from a start up or down to a stop. */
+    private static List<?> sequence(Row row) {
+        long span = Math.subtractExact(row.whole(1), row.whole(0));
+        long step = row.count() == 3 ? row.whole(2) : span < 0 ? -1 : 1;
+        checkArgument(
+                step != 0 && (span == 0 || (span > 0) == (step > 0)),
+                "the step of a sequence must lead from its start to its stop");
+        checkArgument(
+                span / step >= 0 && span / step < LONGEST_SEQUENCE,
+                "a sequence has at most %s elements",
+                LONGEST_SEQUENCE);
+        LongStream values = LongStream.rangeClosed(0, span / step).map(index -> row.whole(0) + index * step);
+        return row.type(0).kind() == Kind.DATE
+                ? values.mapToObj(LocalDate::ofEpochDay).toList()
+                : values.boxed().toList();
     }
 
     private static List<?> slice(Row row) {

@@ -47,6 +47,7 @@ final class Encodings {
                         row -> url(row).map(URI::getRawQuery)
                                 .flatMap(query -> parameter(query, row.text(1)))
                                 .orElse(null)),
+                Row.function("trino.json_array_length", Encodings::arrayLength),
                 Row.function("trino.json_extract_scalar", Encodings::scalar));
     }
 
@@ -100,6 +101,21 @@ final class Encodings {
             }
             JsonToken token = parser.currentToken();
             return token == null || !token.isScalarValue() || token == JsonToken.VALUE_NULL ? null : parser.getText();
+        } catch (IOException e) {
+            return null;
+        }
+    }
+
+    private static @Nullable Long arrayLength(Row row) {
+        try (JsonParser parser = JSON.createParser(row.text(0))) {
+            if (parser.nextToken() != JsonToken.START_ARRAY) {
+                return null;
+            }
+            long length = 0;
+            for (; parser.nextToken() != JsonToken.END_ARRAY; length++) {
+                parser.skipChildren();
+            }
+            return length;
         } catch (IOException e) {
             return null;
         }
