@@ -7,6 +7,7 @@ import io.freshet.engine.type.Schema;
 import io.freshet.engine.type.Type;
 import io.freshet.iceberg.catalog.Lake;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -68,5 +69,23 @@ class ForeignTablesTest extends OneProcess {
         assertRefused("DROP TABLE shop.orders", "does not define");
         run("DROP MATERIALIZED VIEW v");
         assertThat(rows("shop.orders")).containsExactly("1 NULL", "2 NULL");
+    }
+
+    @Test
+    void aColumnThatIsReplacedWithoutASnapshotResynchronisesTheView() throws IOException {
+        for (boolean whileDown : List.of(false, true)) {
+            if (whileDown) {
+                node.close();
+            }
+            outside(lake -> {
+                Table table = lake.load(ORDERS).orElseThrow();
+                table.updateSchema().deleteColumn("id").commit();
+                table.updateSchema().addColumn("id", Types.IntegerType.get()).commit();
+            });
+            node = whileDown ? world.start() : node;
+            assertThat(committed("public.v")).hasSize(whileDown ? 3 : 2).containsOnly("NULL");
+            run("INSERT INTO shop.orders (id) VALUES (7)");
+            assertThat(committed("public.v")).contains("7");
+        }
     }
 }

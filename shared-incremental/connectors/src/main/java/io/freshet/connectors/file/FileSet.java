@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Splitter;
 import java.io.IOException;
+import java.net.URL;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -23,7 +24,7 @@ import java.util.regex.Pattern;
  */
 final class FileSet {
     private static final Pattern WILDCARD = Pattern.compile("[*?\\[{]");
-    private static final Pattern URL = Pattern.compile("\\w{2,}://.*");
+    private static final Pattern URL = Pattern.compile("(?s)[A-Za-z][\\w+.-]*://.*");
 
     private final Path root;
     private final PathMatcher matcher;

@@ -63,6 +63,7 @@ final class CommonFlow {
                 boolean inOrder = commonReaders(input).stream()
                         .anyMatch(job -> job.definition().plan().dependsOnOrder());
                 Source source = requireNonNull(input.source(inOrder));
+                Stepper.announce(source, input.id(), commonReaders(input));
                 Source.Range range = input.next(source, Math.max(1, stepRows / pending.size()));
                 reads.put(
                         input.id(), new Stepper.Read(source, range.splits(), !input.isTable(), input.completes(range)));

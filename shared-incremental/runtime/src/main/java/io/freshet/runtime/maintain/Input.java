@@ -11,6 +11,8 @@ import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.TablePlace;
 import io.freshet.runtime.deployment.Connectors;
 import io.freshet.runtime.deployment.Deployment;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -91,9 +93,27 @@ final class Input implements AutoCloseable {
     private Source follow(Table followed, boolean inOrder) {
         Supplier<TableImage> now = () -> {
             followed.refresh();
-            return TableImage.of(followed);
+            return imageOf(followed);
         };
         return new TableSource(followed, definition.columns(), now, definition.appendOnly(), inOrder);
+    }
+
+    /** A change of schema makes no snapshot, yet can give a name to another column. So the position notes the schema in force. */
+    private static TableImage imageOf(Table table) {
+        TableImage image = TableImage.of(table);
+        TableImage.Anchor anchor = image.anchor();
+        return anchor == null
+                ? image
+                : new TableImage(
+                        image.metadataLocation(),
+                        image.snapshotId(),
+                        new TableImage.Anchor(
+                                anchor.tableUuid(),
+                                anchor.manifestList(),
+                                anchor.sequenceNumber(),
+                                table.schema().schemaId()),
+                        List.of(),
+                        Map.of());
     }
 
     /** Asks for a poll that comes after this ticket. */
@@ -157,10 +177,13 @@ final class Input implements AutoCloseable {
         }
         // Another engine may have put a new table under the name.
         Table found = deployment.tables().load((Definition.Located) definition);
-        if (open != null && loaded != null && found.uuid().equals(loaded.uuid())) {
+        if (open != null
+                && loaded != null
+                && found.uuid().equals(loaded.uuid())
+                && found.schema().schemaId() == loaded.schema().schemaId()) {
             return new Poll(open, loaded, open.end(), ticket, now);
         }
-        return new Poll(follow(found, false), found, TableSource.position(TableImage.of(found)), ticket, now);
+        return new Poll(follow(found, false), found, TableSource.position(imageOf(found)), ticket, now);
     }
 
     private void polled(Poll poll) {

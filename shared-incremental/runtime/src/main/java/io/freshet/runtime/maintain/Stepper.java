@@ -19,6 +19,7 @@ import io.freshet.engine.stage.TaskReport;
 import io.freshet.engine.time.EventTimes;
 import io.freshet.iceberg.maintain.MaintainedTable;
 import io.freshet.iceberg.maintain.StepWork;
+import io.freshet.iceberg.read.TableSource;
 import io.freshet.runtime.deployment.Deployment;
 import io.freshet.runtime.execute.StageExecutor;
 import java.io.Serializable;
@@ -146,6 +147,15 @@ final class Stepper {
         }
         release();
         return new Result(rows, Map.copyOf(Maps.filterKeys(failures, reads::containsKey)));
+    }
+
+    /** Tells a table's source which columns are in use, so that its next range fails if one of them has been replaced. */
+    static void announce(Source source, String id, List<Job> readers) {
+        if (source instanceof TableSource) {
+            source.readers(requireNonNull(Dataflow.columnsRead(
+                            Lists.transform(readers, job -> job.definition().plan()))
+                    .get(id)));
+        }
     }
 
     /** Whether a step of these jobs would have something to do even with no input. */
