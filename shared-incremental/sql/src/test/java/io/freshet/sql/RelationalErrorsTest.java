@@ -35,6 +35,8 @@ class RelationalErrorsTest {
             SELECT rank() OVER () FROM a GROUP BY 1                       | a window function is not allowed in GROUP BY
             SELECT sum(rank() OVER ()) FROM a                             | not allowed in the argument of an aggregate
             SELECT sum(rank() OVER ()) OVER () FROM a                     | not allowed in a window function
+            TABLE b UNION CORRESPONDING SELECT x FROM a                   | a column name that both queries have
+            TABLE b EXCEPT CORRESPONDING BY (y) TABLE a                   | column "y" exactly once in each query
             SELECT rank() FROM a                                          | needs an OVER clause
             SELECT abs(k) OVER () FROM a                                  | takes no OVER
             SELECT rank() OVER w FROM a                                   | window "w" does not exist

@@ -157,3 +157,14 @@ TRINO: SELECT k, v FROM a CROSS JOIN UNNEST(ARRAY[k, x]) AS t (v);
 SELECT * FROM a WHERE k IN (SELECT id FROM shop WHERE size > 0) AND NOT EXISTS (SELECT 1 FROM shop WHERE id = a.x AND staffed);
 SELECT a.k, y, z FROM a, b, c WHERE a.k = b.k AND a.k = c.k AND c.x = a.x;
 SELECT a.k, y FROM a LEFT JOIN b ON a.k = b.k AND (x = 1 AND y > 2 OR x > 2 AND y = 1) WHERE x = 1 AND y IS NULL OR x > 2 AND y > 0;
+
+-- A row compared with a subquery, and EXISTS without a select list
+SELECT k, (k, x) = (SELECT min(b.k), max(y) FROM b WHERE b.k >= a.k) AS e FROM a WHERE EXISTS (SELECT FROM c WHERE c.k <> a.k)
+  => SELECT k, k = (SELECT min(b.k) FROM b WHERE b.k >= a.k) AND x = (SELECT max(y) FROM b WHERE b.k >= a.k) FROM a
+       WHERE EXISTS (SELECT 1 FROM c WHERE c.k <> a.k);
+
+-- CORRESPONDING
+TABLE c UNION ALL TABLE c UNION ALL CORRESPONDING SELECT x, 1 AS other, k FROM a UNION ALL TABLE b
+  => SELECT k, x FROM c UNION ALL SELECT k, x FROM c UNION ALL SELECT k, x FROM a UNION ALL SELECT * FROM b;
+TABLE b UNION TABLE a INTERSECT CORRESPONDING BY (x, k) TABLE c
+  => SELECT * FROM b UNION (SELECT x, k FROM a INTERSECT SELECT x, k FROM c);

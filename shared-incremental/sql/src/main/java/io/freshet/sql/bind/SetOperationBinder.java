@@ -1,5 +1,6 @@
 package io.freshet.sql.bind;
 
+import com.google.common.collect.Lists;
 import io.freshet.engine.expand.Repeat;
 import io.freshet.engine.expression.Functions;
 import io.freshet.engine.plan.AggregateCall;
@@ -11,15 +12,21 @@ import io.freshet.engine.type.Type;
 import io.freshet.sql.dialect.Detail;
 import io.freshet.sql.dialect.Term;
 import io.freshet.sql.syntax.Errors;
+import io.freshet.sql.syntax.Mark;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlSetOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Binds UNION, INTERSECT and EXCEPT. A run of unions of one kind becomes one operator, however long it is. */
 final class SetOperationBinder {
@@ -46,9 +53,17 @@ final class SetOperationBinder {
         Rows result = queries.subquery(first);
         while (!chain.isEmpty()) {
             SqlCall call = chain.pop();
-            List<Branch> branches = new ArrayList<>(List.of(new Branch(result, first), right(call)));
+            List<SqlNode> names = correspondence(call);
+            List<Branch> branches =
+                    new ArrayList<>(List.of(new Branch(result, first), right(names == null ? call : chain.pop())));
+            if (names != null) {
+                List<String> shared = sharedNames(names, branches);
+                branches.replaceAll(branch -> only(shared, branch));
+            }
             while (call.getKind() == SqlKind.UNION
+                    && names == null
                     && !chain.isEmpty()
+                    && correspondence(chain.element()) == null
                     && chain.element().getOperator().equals(call.getOperator())) {
                 branches.add(right(chain.pop()));
             }
@@ -56,6 +71,60 @@ final class SetOperationBinder {
             binding.sizes().check(result.node(), call);
         }
         return result;
+    }
+
+    /** The names after CORRESPONDING BY, or none without BY; absent if the operator matches columns by position. */
+    private static @Nullable List<SqlNode> correspondence(SqlCall call) {
+        return call.operand(1) instanceof SqlCall values
+                        && values.getKind() == SqlKind.VALUES
+                        && values.operand(0) instanceof SqlCall row
+                        && row.operandCount() > 0
+                        && Mark.CORRESPONDING.is(row.operand(0))
+                ? row.getOperandList().subList(1, row.operandCount())
+                : null;
+    }
+
+    private List<String> sharedNames(List<SqlNode> listed, List<Branch> branches) {
+        List<String> names = listed.isEmpty()
+                ? names(branches.get(0)).stream()
+                        .filter(names(branches.get(1))::contains)
+                        .toList()
+                : SqlIdentifier.simpleNames(listed).stream()
+                        .map(binding.dialect()::fold)
+                        .toList();
+        if (names.isEmpty()) {
+            throw Errors.invalid(branches.get(1).place(), "CORRESPONDING needs a column name that both queries have");
+        }
+        return names;
+    }
+
+    private Branch only(List<String> wanted, Branch branch) {
+        List<String> own = names(branch);
+        for (String name : wanted) {
+            if (Collections.frequency(own, name) != 1 || Collections.frequency(wanted, name) != 1) {
+                throw Errors.invalid(
+                        branch.place(),
+                        "CORRESPONDING needs column \"" + name + "\" exactly once in each query and in its list");
+            }
+        }
+        Rows rows = branch.rows();
+        List<Integer> columns = wanted.stream().map(own::indexOf).toList();
+        List<Term> values = columns.stream().map(rows::column).toList();
+        Map<Integer, Term> untyped = new HashMap<>();
+        IntStream.range(0, values.size())
+                .filter(index -> values.get(index).untyped())
+                .forEach(index -> untyped.put(index, values.get(index)));
+        PlanNode node = Steps.project(rows.node(), Lists.transform(values, Term::expression));
+        return new Branch(
+                new Rows(node, rows.schema().select(columns), untyped, Rows.Order.NONE)
+                        .detailed(Lists.transform(values, Term::detail)),
+                branch.place());
+    }
+
+    private List<String> names(Branch branch) {
+        return branch.rows().schema().names().stream()
+                .map(binding.dialect()::fold)
+                .toList();
     }
 
     private Branch right(SqlCall call) {

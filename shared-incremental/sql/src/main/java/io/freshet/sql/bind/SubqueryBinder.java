@@ -38,11 +38,20 @@ final class SubqueryBinder {
         return switch (call.getKind()) {
             case EXISTS, SOME, ALL, ARRAY_QUERY_CONSTRUCTOR -> true;
             case IN, NOT_IN -> !(call.operand(1) instanceof SqlNodeList);
-            default -> call.isA(SqlKind.QUERY);
+            default -> call.isA(SqlKind.QUERY) || comparesRow(call);
         };
     }
 
+    private static boolean comparesRow(SqlCall call) {
+        return OPPOSITES.containsKey(call.getOperator().getName())
+                && call.operand(0).getKind() == SqlKind.ROW
+                && call.operand(1).isA(SqlKind.QUERY);
+    }
+
     Term bind(SqlCall call) {
+        if (comparesRow(call)) {
+            return Term.of(rowComparison(call));
+        }
         return switch (call.getKind()) {
             case EXISTS ->
                 Term.of(correlation.exists(rows(call.operand(0)).unordered().node(), call));
@@ -56,6 +65,19 @@ final class SubqueryBinder {
                         .with(rows.column(0).detail());
             }
         };
+    }
+
+    /** The subquery's columns travel as one struct, so that they are those of one row. */
+    private Expression rowComparison(SqlCall call) {
+        Rows rows = rows(call.operand(1)).unordered();
+        List<Term> left = compared(call, rows);
+        Term row = binding.operator(
+                "row", IntStream.range(0, left.size()).mapToObj(rows::column).toList(), call);
+        Term found = Term.of(correlation.scalar(Steps.project(rows.node(), List.of(row.expression())), call));
+        List<Term> right = row.type().fields().stream()
+                .map(field -> expressions.member(found, field.name(), call))
+                .toList();
+        return compare(left, call.getOperator().getName(), right, call);
     }
 
     private Rows rows(SqlNode query) {
@@ -94,6 +116,11 @@ final class SubqueryBinder {
 
     private Expression any(SqlCall call, String comparison, boolean negated) {
         Rows rows = rows(call.operand(1)).unordered();
+        return any(compared(call, rows), rows, comparison, negated, call);
+    }
+
+    /** The left operand, as one value for each of the subquery's columns. */
+    private List<Term> compared(SqlCall call, Rows rows) {
         int randomCalls = binding.randomCalls();
         List<Term> left = call.operand(0) instanceof SqlCall row
                         && row.getKind() == SqlKind.ROW
@@ -109,7 +136,7 @@ final class SubqueryBinder {
                     "the subquery has %d columns, but is compared with %d"
                             .formatted(rows.schema().size(), left.size()));
         }
-        return any(left, rows, comparison, negated, call);
+        return left;
     }
 
     /** TRUE if the test is true for a row, else NULL if it is NULL for one, else FALSE. */

@@ -78,6 +78,12 @@ final class Rephrasing {
                     ahead.add(0, ahead.remove(2));
                 }
             }
+            case "exists" -> {
+                if (peek(1).kind == LPAREN && at(2, "select") && at(3, "from")) {
+                    replace(3, 0, peek(3).as(UNSIGNED_INTEGER_LITERAL, "1"));
+                }
+            }
+            case "union", "intersect", "except" -> corresponding(at(1, "all") || at(1, "distinct") ? 2 : 1);
             case "limit" -> {
                 if (at(1, "null")) {
                     replace(1, 1, word("all"));
@@ -95,6 +101,31 @@ final class Rephrasing {
         }
         if (peek(0).kind == RPAREN && level.isCall && at(1, "with") && at(2, "ordinality")) {
             replace(0, 3, symbol(COMMA), mark(Mark.WITH_ORDINALITY), peek(0));
+        }
+    }
+
+    /** {@code UNION CORRESPONDING BY (a, b)} becomes {@code UNION VALUES (mark, a, b) UNION}. */
+    private void corresponding(int start) {
+        if (!at(start, "corresponding")) {
+            return;
+        }
+        boolean listed = at(start + 1, "by") && peek(start + 2).kind == LPAREN;
+        replace(
+                start,
+                listed ? 3 : 1,
+                word("values"),
+                symbol(LPAREN),
+                mark(Mark.CORRESPONDING),
+                symbol(listed ? COMMA : RPAREN));
+        int end = start + 3;
+        while (peek(end).kind == COMMA && peek(end + 1).kind == IDENTIFIER) {
+            end += 2;
+        }
+        if (peek(end).kind != RPAREN) {
+            throw Errors.at(peek(end).position(), ErrorCode.SYNTAX, "CORRESPONDING BY takes a list of names");
+        }
+        for (int index = 0; index < start; index++) {
+            replace(end + 1 + index, 0, word(peek(index).word));
         }
     }
 

@@ -12,6 +12,8 @@ import org.apache.calcite.sql.SqlNode;
 public enum Mark {
     /** A call of the expressions, as the first item of the select list. */
     DISTINCT_ON,
+    /** The first value of a query of its own, between two copies of the set operator. The columns of BY follow it. */
+    CORRESPONDING,
     /** The last key of ORDER BY. */
     WITH_TIES,
     /** The last argument of a table function. */
