@@ -39,6 +39,8 @@ class DialectSyntaxTest {
             TRINO # SELECT 1E0 / 4, TRY_CAST('x' AS integer), trim(BOTH FROM ' a '), X'0a', IF((1 > 2), 1) # 0.25, null, a, \\x0a, null
             TRINO # SELECT CAST(x AS varchar) FROM (SELECT CAST(at AS timestamp(2)) x FROM t WHERE id = 1) # 2025-01-31 10:00:00.50
             TRINO # SELECT default FROM (VALUES ROW (1, 'a')) v (default, b) # 1
+            TRINO # SELECT LISTAGG(name, '-' ON OVERFLOW  ERROR) WITHIN GROUP (ORDER BY id DESC) FROM t # b-a
+            SPARK # SELECT lag(id, 1, 0.5) OVER (ORDER BY id) FROM t WHERE id = 1 # 0
             SPARK # SELECT `name`, "it\\'s", r'a\\b', 1L, 1.5BD, 2.5F FROM T WHERE id == 1 # a, it's, a\\b, 1, 1.5, 2.5
             SPARK # SELECT 7 div 2, div, t.div div 3, 1 | 2 & 4, NULL <=> NULL, 'ab' NOT RLIKE '^b' FROM t WHERE id = 2 # 3, 7, 2, 1, t, t
             SPARK # SELECT TIMESTAMP_NTZ '2025-01-31 00:00:00' + INTERVAL 1 DAY 2 HOURS, array(1, 2)[0] # 2025-02-01 02:00:00, 1

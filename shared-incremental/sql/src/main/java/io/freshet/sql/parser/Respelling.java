@@ -65,6 +65,7 @@ final class Respelling {
                 && peek(2).word.equals("error")) {
             // Trino adds this to LISTAGG, and it is what Freshet does anyway.
             ahead.subList(0, 3).clear();
+            return next();
         } else if (TRINO_NAMES.contains(token.word)) {
             become(GrammarConstants.IDENTIFIER, token.word);
         }
