@@ -24,7 +24,7 @@ import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Assumptions;
 
 /** The logistics article's statements, with only addresses and credentials changed, on Kafka, MinIO and a REST catalog. */
-final class LogisticsCase {
+final class LogisticsCase implements AutoCloseable {
     private static final Path SHARED = SparkInstallation.PROJECT.resolveSibling("shared");
     private static final Pattern STATEMENT = Pattern.compile("(?ms)^(CREATE|SET|INSERT|SELECT) .*?(?=;$)");
     private static final Pattern SOURCE =
@@ -137,7 +137,8 @@ final class LogisticsCase {
     }
 
     /** The REST catalog is shared, so the table's name must be free for the next run. */
-    void dropAll() {
+    @Override
+    public void close() {
         spark.run("DROP TABLE IF EXISTS " + TABLE + " CASCADE");
         sources().forEach(source -> spark.run("DROP SOURCE IF EXISTS " + source.group(1) + " CASCADE"));
         spark.run("SET iceberg_engine_connection = DEFAULT");

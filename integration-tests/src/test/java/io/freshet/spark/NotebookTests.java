@@ -168,6 +168,49 @@ abstract class NotebookTests {
     }
 
     @Test
+    void whatWouldLoseOrMisreadRowsIsRefused() {
+        cell("""
+        run = lambda text: lambda: spark.sql(text)
+        spark.sql("CREATE TABLE kept (id INT PRIMARY KEY)")
+        spark.sql("CREATE TABLE freshet.public.plain USING iceberg AS SELECT 7 AS id")
+        fails(run("CREATE OR REPLACE TABLE freshet.public.kept AS SELECT 1 AS id"), 'cannot replace table "kept"')
+        fails(run("REPLACE TABLE freshet.public.plain USING iceberg AS SELECT int(raise_error('boom')) AS id"), "boom")
+        spark.sql("CREATE OR REPLACE TABLE freshet.public.plain USING iceberg AS SELECT id + 1 AS id FROM plain")
+        same(rows("SELECT * FROM plain UNION ALL SELECT * FROM kept"), [(8,)])
+
+        spark.sql("CREATE TEMPORARY VIEW kept AS SELECT 1 AS id")
+        spark.sql("CREATE TEMPORARY VIEW taken AS SELECT 1 AS id")
+        fails(run("CREATE MATERIALIZED VIEW ids AS SELECT id FROM kept"), "write freshet.public.kept")
+        fails(run("CREATE TABLE taken (id INT PRIMARY KEY)"), "write freshet.public.taken")
+        spark.sql("CREATE MATERIALIZED VIEW ids AS SELECT id FROM freshet.public.kept")
+
+        spark.sql("CREATE TABLE filled (id INT) ENGINE = iceberg")
+        for text in ("INSERT INTO TABLE filled SELECT * FROM ids", "FROM ids INSERT INTO filled SELECT *",
+                     "WITH c AS (SELECT * FROM ids) INSERT INTO filled SELECT * FROM c"):
+            fails(run(text), "must start with INSERT INTO filled")
+
+        counts = spark.readStream.format("rate").load().groupBy("value").count().writeStream.outputMode("update")
+        fails(lambda: drain(counts.format("freshet").option("table", "counts"), "counts.log"), 'needs the option "key"')
+        spark.sql("DROP TABLE freshet.public.kept CASCADE")
+        spark.sql("DROP TABLE IF EXISTS absent CASCADE")
+        """);
+    }
+
+    @Test
+    void aRowThatMovesBetweenPartitionsIsDeletedBeforeItIsInserted() {
+        cell("""
+        spark.sql("CREATE TABLE freshet.public.jobs (id INT, status STRING) USING iceberg PARTITIONED BY (status)")
+        spark.sql("INSERT INTO jobs VALUES (1, 'new'), (2, 'new'), (3, 'paid'), (4, 'paid')")
+        follow = lambda: drain(spark.readStream.format("freshet").load("jobs").writeStream.format("freshet")
+                               .options(table="jobs_copy", key="id", operation="_op"), "jobs.log")
+        follow()
+        spark.sql("UPDATE jobs SET status = 'done' WHERE id = 1")
+        follow()
+        same(rows("SELECT * FROM jobs_copy"), [(1, "done"), (2, "new"), (3, "paid"), (4, "paid")])
+        """);
+    }
+
+    @Test
     void aViewCallsAPythonFunction() {
         cell("""
         spark.udf.register("initials", lambda name: "".join(part[0] for part in name.split(" ")), "string")

@@ -18,8 +18,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** Freshet in one version's {@code spark-sql}, with two executor JVMs, added by nothing but the jars and the extension. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class SparkSqlTests {
-    private SparkSql spark;
-    private Path folder;
+    SparkSql spark;
+    Path folder;
 
     abstract SparkInstallation installation();
 
@@ -94,13 +94,10 @@ abstract class SparkSqlTests {
 
     @Test
     void theLogisticsCaseRunsAsWrittenAndOtherEnginesReadItsTable() throws IOException, SQLException {
-        LogisticsCase logistics = new LogisticsCase(spark);
-        try {
+        try (LogisticsCase logistics = new LogisticsCase(spark)) {
             logistics.play();
             logistics.readInStockSpark(installation(), Files.createDirectory(folder.resolve("stock")));
             logistics.readInTrino();
-        } finally {
-            logistics.dropAll();
         }
     }
 

@@ -3,6 +3,7 @@ package io.freshet.spark.bridge;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import io.freshet.engine.data.Column;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.DeltaStream;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param changes whether a last column says of each row if it was inserted or deleted
  */
 public record SplitBatches(List<Type> types, boolean changes) implements PartitionReaderFactory {
+    private static final int MOST_ORDERED_PARTITIONS = 64;
     private static final Column OPERATIONS = JavaValues.inserts(
                     List.of(Type.VARCHAR), List.of(List.of("Insert"), List.of("Delete")))
             .column(0);
@@ -40,6 +42,13 @@ public record SplitBatches(List<Type> types, boolean changes) implements Partiti
                 .values()
                 .stream()
                 .map(lane -> new Lane(lane, readers))
+                .toArray(InputPartition[]::new);
+    }
+
+    /** Partitions that keep the order of the splits, whatever their lanes. */
+    public static InputPartition[] inOrder(List<Split> splits, SplitReader.Factory readers) {
+        return Lists.partition(splits, splits.size() / MOST_ORDERED_PARTITIONS + 1).stream()
+                .map(part -> new Lane(List.copyOf(part), readers))
                 .toArray(InputPartition[]::new);
     }
 

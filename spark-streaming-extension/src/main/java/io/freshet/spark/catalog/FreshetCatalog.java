@@ -34,6 +34,8 @@ import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 import org.apache.spark.sql.connector.catalog.FunctionCatalog;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.NamespaceChange;
+import org.apache.spark.sql.connector.catalog.StagedTable;
+import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
@@ -46,7 +48,7 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
 /** The Spark catalog {@code freshet}. Views, sources and system tables are its own; plain tables are the user's Iceberg runtime's. */
-public final class FreshetCatalog implements TableCatalog, SupportsNamespaces, FunctionCatalog {
+public final class FreshetCatalog implements StagingTableCatalog, SupportsNamespaces, FunctionCatalog {
     private static final String SETTING = "spark.sql.catalog." + SparkNames.CATALOG;
 
     private final SparkSession spark = SparkSession.active();
@@ -191,7 +193,40 @@ public final class FreshetCatalog implements TableCatalog, SupportsNamespaces, F
     public Table createTable(
             Identifier identifier, StructType schema, Transform[] partitions, Map<String, String> properties)
             throws TableAlreadyExistsException, NoSuchNamespaceException {
-        refuseIfDefined(identifier, "create a table named as");
+        return readyFor(identifier, "create a table named as")
+                .createTable(identifier, schema, partitions, forIceberg(properties));
+    }
+
+    @Override
+    @SuppressWarnings("deprecation")
+    public StagedTable stageCreate(
+            Identifier identifier, StructType schema, Transform[] partitions, Map<String, String> properties)
+            throws TableAlreadyExistsException, NoSuchNamespaceException {
+        return readyFor(identifier, "create a table named as")
+                .stageCreate(identifier, schema, partitions, forIceberg(properties));
+    }
+
+    @Override
+    @SuppressWarnings("deprecation")
+    public StagedTable stageReplace(
+            Identifier identifier, StructType schema, Transform[] partitions, Map<String, String> properties)
+            throws NoSuchNamespaceException, NoSuchTableException {
+        return readyFor(identifier, "replace").stageReplace(identifier, schema, partitions, forIceberg(properties));
+    }
+
+    @Override
+    @SuppressWarnings("deprecation")
+    public StagedTable stageCreateOrReplace(
+            Identifier identifier, StructType schema, Transform[] partitions, Map<String, String> properties)
+            throws NoSuchNamespaceException {
+        return readyFor(identifier, "replace")
+                .stageCreateOrReplace(identifier, schema, partitions, forIceberg(properties));
+    }
+
+    /** The catalog that makes a table of this name, which must not be Freshet's or in its use. */
+    private StagingTableCatalog readyFor(Identifier identifier, String action) {
+        refuseIfDefined(identifier, action);
+        refuseIfInUse(identifier, action);
         if (Arrays.equals(identifier.namespace(), defaultNamespace())
                 && !namespaces().namespaceExists(defaultNamespace())) {
             try {
@@ -200,9 +235,13 @@ public final class FreshetCatalog implements TableCatalog, SupportsNamespaces, F
                 // Another process has just made it.
             }
         }
+        return (StagingTableCatalog) iceberg(null);
+    }
+
+    private static Map<String, String> forIceberg(Map<String, String> properties) {
         Map<String, String> icebergs = new HashMap<>(properties);
         icebergs.remove(PROP_PROVIDER, "freshet");
-        return iceberg(null).createTable(identifier, schema, partitions, icebergs);
+        return icebergs;
     }
 
     @Override

@@ -72,7 +72,7 @@ public final class PinRelations extends Rule<LogicalPlan> {
         Destination table = noteWrite(catalog, relation.identifier().get());
         if (plan instanceof AppendData append && !table.declaredKey().isEmpty()) {
             return append.withNewTable(
-                    (NamedRelation) Scala.copy(relation, 0, new StreamTable(table, relation.schema())));
+                    (NamedRelation) Scala.copy(relation, 0, new StreamTable(table, relation.schema(), false)));
         }
         return plan;
     }

@@ -16,6 +16,7 @@ import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.streaming.WriteToStream;
 import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.streaming.OutputMode;
 import scala.Tuple2;
 
 /** Looks in Freshet's catalog for the names that Spark has not found, and takes over streams that end in that catalog. */
@@ -54,6 +55,11 @@ public final class ResolveNames extends Rule<LogicalPlan> {
 
     /** For {@code toTable}, since Iceberg's own streaming writer knows no keys. */
     private LogicalPlan takeOver(WriteToStream write) {
+        if (write.sink() instanceof StreamTable sink
+                && write.catalogAndIdent().isEmpty()
+                && write.outputMode().equals(OutputMode.Update())) {
+            sink.checkTakesUpdates();
+        }
         if (write.sink() instanceof StreamTable || write.catalogAndIdent().isEmpty()) {
             return write;
         }
@@ -67,6 +73,6 @@ public final class ResolveNames extends Rule<LogicalPlan> {
                         SparkNames.CATALOG,
                         target._2().namespace()[0],
                         target._2().name()));
-        return Scala.copy(write, SINK, new StreamTable(table, write.inputQuery().schema()));
+        return Scala.copy(write, SINK, new StreamTable(table, write.inputQuery().schema(), false));
     }
 }

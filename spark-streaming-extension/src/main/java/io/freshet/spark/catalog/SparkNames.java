@@ -100,6 +100,11 @@ public final class SparkNames {
                         .isPresent();
     }
 
+    /** Whether a bare name means something of Spark's own. */
+    public static boolean isHidden(SparkSession spark, String name) {
+        return isCurrent(spark) ? isTemporaryView(spark, List.of(name)) : sparkHas(spark, List.of(name));
+    }
+
     private static boolean isTemporaryView(SparkSession spark, List<String> parts) {
         return parts.size() == 1
                 && spark.sessionState().catalog().getRawTempView(parts.get(0)).isDefined();

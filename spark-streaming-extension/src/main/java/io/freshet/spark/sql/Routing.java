@@ -2,6 +2,8 @@ package io.freshet.spark.sql;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Streams;
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.spark.bridge.Scala;
 import io.freshet.spark.catalog.SparkNames;
@@ -13,6 +15,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.parser.ParserInterface;
 import org.apache.spark.sql.catalyst.plans.logical.Assignment;
+import org.apache.spark.sql.catalyst.plans.logical.InsertIntoStatement;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /** Decides whether a statement is Freshet's. One that both could run is Freshet's only if it names something of Freshet's. */
@@ -63,8 +66,17 @@ final class Routing {
         if (words.at(0, "update")) {
             return movesKeys(words.name(1));
         }
-        if (words.at(0, "insert into")) {
+        if (words.at(0, "insert into") && !words.at(2, "table")) {
             return streams(words.name(2));
+        }
+        if (Stream.of("insert", "with", "from").anyMatch(word -> words.at(0, word))
+                && words.find(0, "insert into", 0) >= 0) {
+            refuseOtherStreamingForms();
+        }
+        if (words.at(0, "drop table")
+                && (words.find(2, "cascade", 0) > 2 || words.find(2, "restrict", 0) > 2)
+                && parsedBySpark().isEmpty()) {
+            return true;
         }
         return ABOUT_A_NAME.stream()
                 .filter(opening -> words.at(0, opening))
@@ -115,6 +127,22 @@ final class Routing {
                 .flatMap(plan -> Scala.findAll(plan, Assignment.class).stream())
                 .map(assignment -> Scala.list(assignment.key().productElement(0), String.class))
                 .anyMatch(parts -> key.stream().anyMatch(parts.get(parts.size() - 1)::equalsIgnoreCase));
+    }
+
+    /** Spark would run these once, where the user means a stream. */
+    private void refuseOtherStreamingForms() {
+        for (InsertIntoStatement insert : parsedBySpark()
+                .map(plan -> Scala.findAll(plan, InsertIntoStatement.class))
+                .orElse(List.of())) {
+            if (!insert.overwrite()
+                    && insert.table() instanceof UnresolvedRelation target
+                    && streams(SparkNames.partsOf(target))) {
+                throw new FreshetException(
+                        ErrorCode.NOT_SUPPORTED,
+                        "an INSERT that keeps streaming must start with INSERT INTO "
+                                + String.join(".", SparkNames.partsOf(target)) + ", with any WITH after that");
+            }
+        }
     }
 
     /** Whether an INSERT keeps streaming: into a table of the Iceberg engine, from a view or a source. */

@@ -2,7 +2,6 @@ package io.freshet.spark.sql;
 
 import com.google.common.collect.ImmutableList;
 import io.freshet.engine.Options;
-import io.freshet.runtime.Access;
 import io.freshet.runtime.Freshet;
 import io.freshet.runtime.Session;
 import io.freshet.runtime.SessionContext;
@@ -44,7 +43,7 @@ final class SessionSettings {
     }
 
     /** A session for one statement. It has the connection only if it needs it, since that may have been dropped. */
-    static Session open(SparkSession spark, Freshet freshet, Statement statement) {
+    static Session open(SparkSession spark, Freshet freshet, Statement statement, String text) {
         ZoneId zone = ZoneId.of(spark.sessionState().conf().sessionLocalTimeZone(), ZoneId.SHORT_IDS);
         Session session = freshet.newSession(new SessionContext(
                 dialect(spark),
@@ -52,7 +51,7 @@ final class SessionSettings {
                 SparkNames.schema(spark),
                 zone,
                 Set.of(SparkNames.CATALOG),
-                Access.ALL,
+                new HiddenNames(spark, new Words(text)),
                 dialect(spark).isSpark() ? new SparkFunctions(spark) : null));
         List<String> names = new ArrayList<>(REPLAYED);
         if (statement instanceof Statement.ShowSetting show) {

@@ -72,7 +72,7 @@ final class SparkStatements {
                 statement instanceof Statement.SetSetting set && set.name().equals(SessionSettings.DIALECT)
                         ? Result.done("SET", List.of())
                         : Attachment.of(spark)
-                                .waitingFor(freshet -> SessionSettings.open(spark, freshet, statement)
+                                .waitingFor(freshet -> SessionSettings.open(spark, freshet, statement, text)
                                         .execute(statement, text, progressLog()));
         if (statement instanceof Statement.SetSetting set) {
             SessionSettings.keep(spark, set);

@@ -57,7 +57,7 @@ final class ChangeStream implements Scan, MicroBatchStream, SupportsTriggerAvail
             table.refresh();
             return TableImage.of(table);
         };
-        changes = new TableSource(table, schema, latest, false, false);
+        changes = new TableSource(table, schema, latest, false, true);
     }
 
     @Override
@@ -98,7 +98,7 @@ final class ChangeStream implements Scan, MicroBatchStream, SupportsTriggerAvail
     @Override
     public InputPartition[] planInputPartitions(Offset from, Offset to) {
         List<Integer> columns = IntStream.range(0, schema.size()).boxed().toList();
-        return SplitBatches.partitions(
+        return SplitBatches.inOrder(
                 FixedInput.of(changes, from.json(), to.json()).splits(), changes.readers(columns));
     }
 

@@ -104,6 +104,12 @@ public record Destination(SparkSession spark, @Nullable String catalog, String s
                 : List.of();
     }
 
+    boolean hasKey() {
+        return !declaredKey().isEmpty()
+                || load().filter(found -> !found.schema().identifierFieldIds().isEmpty())
+                        .isPresent();
+    }
+
     /** Refuses all but a table that no view or sink fills. */
     public void checkWritable() {
         if (catalog != null) {

@@ -24,9 +24,10 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
  * @param schema the columns of that stream
  */
 @SuppressWarnings("deprecation")
-public record StreamTable(Destination table, StructType schema) implements SupportsRead, SupportsWrite {
+public record StreamTable(Destination table, StructType schema, boolean keyGiven)
+        implements SupportsRead, SupportsWrite {
     public static StreamTable of(SparkSession spark, StructType schema, CaseInsensitiveStringMap options) {
-        return new StreamTable(named(spark, options), schema);
+        return new StreamTable(named(spark, options), schema, options.containsKey("key"));
     }
 
     public static StructType columnsOfChanges(SparkSession spark, CaseInsensitiveStringMap options) {
@@ -67,12 +68,39 @@ public record StreamTable(Destination table, StructType schema) implements Suppo
 
     @Override
     public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-        return new SupportsStreamingUpdateAsAppend() {
-            @Override
-            public Write build() {
-                return SparkErrors.translating(() -> new UpsertWrite(table, info));
-            }
-        };
+        // Spark allows update mode only to a builder of the second kind.
+        return keyGiven || info.options().containsKey("key") || table.hasKey()
+                ? new Upserts(table, info)
+                : new Appends(table, info);
+    }
+
+    /** Refuses update mode with no key, which would append every version of a row. */
+    public void checkTakesUpdates() {
+        if (!keyGiven && !table.hasKey()) {
+            throw new FreshetException(
+                    ErrorCode.INVALID_OPTION, "update mode into " + table + " needs the option \"key\"");
+        }
+    }
+
+    private static class Appends implements WriteBuilder {
+        private final Destination table;
+        private final LogicalWriteInfo info;
+
+        Appends(Destination table, LogicalWriteInfo info) {
+            this.table = table;
+            this.info = info;
+        }
+
+        @Override
+        public Write build() {
+            return SparkErrors.translating(() -> new UpsertWrite(table, info));
+        }
+    }
+
+    private static final class Upserts extends Appends implements SupportsStreamingUpdateAsAppend {
+        Upserts(Destination table, LogicalWriteInfo info) {
+            super(table, info);
+        }
     }
 
     @Override
