@@ -1,11 +1,47 @@
 package io.freshet.spark;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Maps;
 import io.freshet.testing.Services;
 import io.freshet.testing.SparkInstallation;
+import io.freshet.testing.Tpch;
+import java.io.IOException;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 class SparkSql41IT extends SparkSqlTests {
     @Override
     SparkInstallation installation() {
         return Services.spark41();
+    }
+
+    @Test
+    void theTpchQueriesEqualSparksAnswersAfterChanges() throws IOException {
+        spark.run("CREATE SCHEMA freshet.tpch");
+        spark.run("USE freshet.tpch");
+        try {
+            for (String table : Tpch.TABLES) {
+                String columns = Tpch.columns(table, "STRING");
+                spark.run("CREATE OR REPLACE TEMPORARY VIEW generated (%s) USING json OPTIONS (path '%s')"
+                        .formatted(columns, Tpch.write(table, 0.002, folder)));
+                spark.run("CREATE TABLE " + table + " USING iceberg AS SELECT * FROM generated");
+            }
+            Map<String, String> queries =
+                    Maps.transformValues(Tpch.queries(), query -> query.replaceAll("(?i)decimal '(.*?)'", "$1"));
+            spark.run("SET background_ddl = true");
+            queries.forEach((name, query) -> spark.run("CREATE MATERIALIZED VIEW " + name + " AS " + query));
+            spark.run("FLUSH");
+            Tpch.ROUNDS.forEach(round -> round.forEach(spark::run));
+            spark.run("FLUSH");
+            assertThat(queries.entrySet())
+                    .filteredOn(query ->
+                            !spark.assertSame(query.getKey(), query.getValue()).isEmpty())
+                    .hasSizeGreaterThan(15);
+            queries.keySet().forEach(name -> spark.run("DROP MATERIALIZED VIEW " + name));
+        } finally {
+            spark.run("SET background_ddl = DEFAULT");
+            spark.run("USE spark_catalog.default");
+        }
     }
 }
