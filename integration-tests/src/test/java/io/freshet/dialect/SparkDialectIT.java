@@ -37,16 +37,21 @@ class SparkDialectIT {
     @Test
     void expressionsHaveTheValuesTypesAndFailuresOfSpark35(@TempDir Path folder)
             throws IOException, InterruptedException {
-        compare(Services.spark35(), folder);
+        // One dialect serves both versions, and only Spark 4 takes a frame of days over dates.
+        assertThat(differences(Services.spark35(), folder))
+                .hasSize(2)
+                .allSatisfy(difference -> assertThat(difference)
+                        .contains("(ORDER BY dt RANGE INTERVAL '1' DAY PRECEDING) is BIGINT, and on the host refused"));
     }
 
     @Test
     void expressionsHaveTheValuesTypesAndFailuresOfSpark41(@TempDir Path folder)
             throws IOException, InterruptedException {
-        compare(Services.spark41(), folder);
+        assertThat(differences(Services.spark41(), folder)).isEmpty();
     }
 
-    private static void compare(SparkInstallation spark, Path folder) throws IOException, InterruptedException {
+    private static List<String> differences(SparkInstallation spark, Path folder)
+            throws IOException, InterruptedException {
         Cases cases = Cases.read("spark.txt");
         List<Cases.Case> left = Cases.read("spark-fallback.txt").scalars();
         List<String> scalars = new ArrayList<>();
@@ -72,9 +77,7 @@ class SparkDialectIT {
                 }
             }
         }
-        assertThat(String.join("\n", differences))
-                .as("among %d cases", cases.all().size())
-                .isEmpty();
+        return differences;
     }
 
     private static JsonNode ask(

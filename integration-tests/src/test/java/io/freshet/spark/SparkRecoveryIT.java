@@ -129,11 +129,13 @@ class SparkRecoveryIT {
     }
 
     /** A frozen executor is sure to hold a task when it dies, since every step gives it one. */
-    private static void killInMidBatch(ProcessHandle executor) throws IOException, InterruptedException {
+    private void killInMidBatch(ProcessHandle executor) throws IOException, InterruptedException {
         assertThat(new ProcessBuilder("sh", "-c", "kill -STOP " + executor.pid())
                         .start()
                         .waitFor())
                 .isZero();
+        // The backlog may have been drained meanwhile, and only new rows make sure of a step.
+        sell(2000);
         Thread.sleep(3000);
         executor.destroyForcibly();
     }
