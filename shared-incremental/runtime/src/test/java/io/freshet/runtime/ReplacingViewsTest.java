@@ -137,4 +137,15 @@ class ReplacingViewsTest extends OneProcess {
         run("CREATE OR REPLACE MATERIALIZED VIEW w WITH (backfill = 'available') AS SELECT sum(n) FROM s");
         assertThat(committed("public.w")).containsExactly("2");
     }
+
+    @Test
+    void aTemporalJoinsVersionsAreNotForgottenUnasked() {
+        String lookup = " AS SELECT v.id, t.x FROM v JOIN t FOR SYSTEM_TIME AS OF PROCTIME() ON t.id = v.id";
+        run("CREATE MATERIALIZED VIEW w" + lookup, "UPDATE t SET x = 0");
+        assertRefused("CREATE OR REPLACE MATERIALIZED VIEW w" + lookup, "\"w\"", "backfill = 'available'");
+        assertRefused(REPLACE + "SELECT id, x, 1 AS more FROM t", "\"w\"", "backfill = 'available'");
+        assertThat(rows("w")).containsExactly("1 10", "2 20");
+        run("CREATE OR REPLACE MATERIALIZED VIEW w WITH (backfill = 'available')" + lookup);
+        assertThat(rows("w")).containsExactly("1 0", "2 0");
+    }
 }

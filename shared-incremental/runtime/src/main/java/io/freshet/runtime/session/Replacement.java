@@ -5,6 +5,9 @@ import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.Options;
 import io.freshet.engine.plan.Plan;
+import io.freshet.engine.plan.PlanNode;
+import io.freshet.engine.time.LookupJoin;
+import io.freshet.engine.time.Versions;
 import io.freshet.iceberg.schema.TableLayout;
 import io.freshet.runtime.control.Goal;
 import io.freshet.runtime.definition.Definition;
@@ -27,6 +30,7 @@ final class Replacement {
     private final Deployment deployment;
     private final Definitions before;
     private final ViewDefinition old;
+    private boolean mayForget;
 
     Replacement(Call call, ViewDefinition old) {
         this.call = call;
@@ -37,6 +41,8 @@ final class Replacement {
     }
 
     void replace(ViewDefinition view, TableLayout layout) {
+        mayForget = Creation.skipsExpired(new Options(view.title(), view.options()));
+        keepHistoryOf(old);
         for (Definition.Expanded user : before.ofType(Definition.Expanded.class)) {
             if (user.dependencies().contains(old.id()) && !keepsTable(view, layout)) {
                 throw new FreshetException(
@@ -158,7 +164,23 @@ final class Replacement {
                         .containsAll(was.plan().schedule().columns().keySet());
     }
 
+    /** Old versions, and what a lookup once found, are only in the state, so a rebuild cannot get them back. */
+    private void keepHistoryOf(Maintained rebuilt) {
+        boolean remembers = Plan.nodes(rebuilt.plan().root())
+                .anyMatch(node -> node instanceof PlanNode.Operation operation
+                        && (operation.spec() instanceof LookupJoin
+                                || (operation.spec() instanceof Versions
+                                        && !operation.operand(0).appendOnly())));
+        if (remembers && !mayForget) {
+            throw new FreshetException(
+                    ErrorCode.HISTORY_LOST,
+                    "cannot replace %s, as the temporal join of %s would lose the versions that it has seen; to go on without them, add WITH (backfill = 'available')"
+                            .formatted(old.title(), rebuilt.title()));
+        }
+    }
+
     private Definitions replanned(Maintained job, Definitions current) {
+        keepHistoryOf(job);
         try {
             Call author = call.asAuthorOf(job, current);
             Statement statement = author.parse(ScriptStatement.of(job.header().sql()));

@@ -21,7 +21,7 @@ final class WindowClosing {
         if (closed.equals(root) || !AppendOnly.holds(Labelling.apply(closed, relations), relations)) {
             throw new FreshetException(
                     ErrorCode.INVALID_STATEMENT,
-                    "EMIT ON WINDOW CLOSE needs rows that a WATERMARK makes final; declare one, and group by a window over its column");
+                    "EMIT ON WINDOW CLOSE needs rows that a WATERMARK makes final; group or partition by a window over a column that has one");
         }
         return closed;
     }
