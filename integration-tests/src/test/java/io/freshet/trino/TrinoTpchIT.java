@@ -1,17 +1,13 @@
 package io.freshet.trino;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.base.Splitter;
-import com.google.common.io.Resources;
+import io.freshet.testing.Tpch;
 import java.io.IOException;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** A view cannot have a LIMIT, so those of queries 3 and 10 hold all their groups, and all are compared. */
 class TrinoTpchIT extends InSchema {
     private static final List<List<String>> ROUNDS = List.of(
             List.of(
@@ -33,22 +29,17 @@ class TrinoTpchIT extends InSchema {
                       s.l_receiptdate, s.l_shipinstruct, s.l_shipmode, s.l_comment)"""));
 
     @Test
-    void theQueriesWithoutSubqueriesEqualTrinosAnswersAfterEveryRound() throws IOException {
+    void allQueriesEqualTrinosAnswersAfterEveryRound() throws IOException {
         for (String table : List.of("customer", "nation", "part", "partsupp", "region", "supplier")) {
             sql.run("CREATE TABLE %1$s AS SELECT * FROM tpch.tiny.%1$s".formatted(table));
         }
         sql.run(
                 "CREATE TABLE orders WITH (partitioning = ARRAY['o_orderstatus']) AS SELECT * FROM tpch.tiny.orders WHERE o_orderkey % 4 <> 1",
                 "CREATE TABLE lineitem WITH (format_version = 3) AS SELECT * FROM tpch.tiny.lineitem WHERE l_orderkey % 4 <> 1");
-        Map<String, String> queries = new LinkedHashMap<>();
-        for (String entry : Splitter.on("\n-- ")
-                .omitEmptyStrings()
-                .split("\n" + Resources.toString(Resources.getResource("tpch.sql"), UTF_8))) {
-            queries.put(
-                    entry.substring(0, entry.indexOf('\n')),
-                    entry.substring(entry.indexOf('\n')).replaceAll("\\nLIMIT \\d+", ""));
-        }
-        assertThat(queries).containsKeys("q1", "q3", "q5", "q6", "q10", "q12", "q14", "q19");
+        Map<String, String> queries = Tpch.queries();
+        assertThat(queries).hasSize(22);
+        // Trino wants a name for every column of a view.
+        queries.compute("q18", (name, query) -> query.replaceFirst("sum\\(l_quantity\\)", "$0 AS quantity"));
         queries.forEach((name, query) -> sql.run("CREATE MATERIALIZED VIEW " + name + " AS " + query));
         for (List<String> round : ROUNDS) {
             round.forEach(sql::run);
