@@ -14,6 +14,8 @@ class TrinoTpchIT extends InSchema {
                     "INSERT INTO orders SELECT * FROM tpch.tiny.orders WHERE o_orderkey % 4 = 1",
                     "INSERT INTO lineitem SELECT * FROM tpch.tiny.lineitem WHERE l_orderkey % 4 = 1",
                     "UPDATE customer SET c_nationkey = (c_nationkey + 1) % 25, c_mktsegment = 'BUILDING' WHERE c_custkey % 9 = 0",
+                    "UPDATE lineitem SET l_quantity = 50 WHERE l_orderkey % 50 = 3",
+                    "UPDATE supplier SET s_nationkey = CASE WHEN s_suppkey % 2 = 0 THEN 3 ELSE 20 END WHERE s_suppkey % 5 = 1",
                     "DELETE FROM lineitem WHERE l_partkey % 11 = 0"),
             List.of(
                     "UPDATE lineitem SET l_discount = 0.06, l_shipdate = l_shipdate + INTERVAL '40' DAY WHERE l_suppkey % 6 = 0",
