@@ -1,5 +1,7 @@
 package io.freshet.runtime.session;
 
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
 import io.freshet.runtime.Result;
 import io.freshet.runtime.control.Goal;
 import io.freshet.runtime.definition.Definition;
@@ -83,7 +85,10 @@ public final class Statements {
         if (statement instanceof Statement.CreateSink sink) {
             return new SinkCreation(call).sink(sink);
         }
-        return new Creation(call).connection((Statement.CreateConnection) statement);
+        if (statement instanceof Statement.CreateConnection connection) {
+            return new Creation(call).connection(connection);
+        }
+        throw unsupported();
     }
 
     private static Result list(Statement statement, Listings listings) {
@@ -105,6 +110,13 @@ public final class Statements {
         if (statement instanceof Statement.ShowSetting show) {
             return listings.setting(show.name());
         }
-        return listings.explain(((Statement.Explain) statement).statement());
+        if (statement instanceof Statement.Explain explain) {
+            return listings.explain(explain.statement());
+        }
+        throw unsupported();
+    }
+
+    private static FreshetException unsupported() {
+        return new FreshetException(ErrorCode.NOT_SUPPORTED, "this statement is not supported");
     }
 }

@@ -4,7 +4,9 @@ import io.freshet.engine.ErrorCode;
 import io.freshet.engine.Spelling;
 import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
+import io.freshet.engine.type.Type;
 import io.freshet.sql.parser.generated.GrammarConstants;
+import io.freshet.sql.statement.Include;
 import io.freshet.sql.syntax.Errors;
 import io.freshet.sql.syntax.Limit;
 import java.util.ArrayList;
@@ -17,19 +19,26 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 
 /** Reads the columns and constraints of one table or source. */
 final class ColumnReader {
-    record Columns(Schema schema, List<Integer> primaryKey, Map<String, String> watermark) {}
+    record Columns(
+            Schema schema,
+            List<Integer> primaryKey,
+            Map<String, String> watermark,
+            List<String> keyNames,
+            boolean wildcard,
+            List<Include> includes) {}
 
     private final Input input;
     private final Map<String, Field> fields = new LinkedHashMap<>();
     private final Map<String, SqlParserPos> notNull = new LinkedHashMap<>();
     private List<SqlNode> key = List.of();
+    private boolean wildcard;
     private Map<String, String> watermark = Map.of();
 
     ColumnReader(Input input) {
         this.input = input;
     }
 
-    /** The list in parentheses, or no columns if none comes next. */
+    /** The list in parentheses, or no columns if none comes next, and then any INCLUDE clauses. */
     Columns columns() {
         if (input.accept(GrammarConstants.LPAREN)) {
             while (!input.accept(GrammarConstants.RPAREN)) {
@@ -39,12 +48,18 @@ final class ColumnReader {
                 }
             }
         }
+        List<Include> includes = new ArrayList<>();
+        while (input.accept("include")) {
+            includes.add(include());
+        }
         Schema schema = new Schema(List.copyOf(fields.values()));
+        List<String> keyNames = new ArrayList<>();
         List<String> names = schema.names();
         List<Integer> primaryKey = new ArrayList<>();
         for (SqlNode column : key) {
             String name = ((SqlIdentifier) column).getSimple();
-            if (!fields.containsKey(name)) {
+            keyNames.add(name);
+            if (!fields.containsKey(name) && !wildcard && includes.isEmpty() && !fields.isEmpty()) {
                 throw Errors.at(
                         column,
                         ErrorCode.NOT_FOUND,
@@ -57,10 +72,28 @@ final class ColumnReader {
             throw Errors.unsupported(
                     notNull.values().iterator().next(), "NOT NULL on a column outside the primary key");
         }
-        return new Columns(schema, List.copyOf(primaryKey), watermark);
+        return new Columns(
+                schema,
+                primaryKey.contains(-1) ? List.of() : List.copyOf(primaryKey),
+                watermark,
+                List.copyOf(keyNames),
+                wildcard,
+                List.copyOf(includes));
+    }
+
+    private Include include() {
+        String part = new OptionReader(input).word("key, timestamp, partition, offset or header");
+        String header = part.equals("header") && input.at(GrammarConstants.TEXT_LITERAL) ? input.take().image : null;
+        Type type = input.at("varchar") || input.at("bytea") ? input.type() : null;
+        return new Include(
+                part, header, type, input.accept("as") ? input.identifier().getSimple() : null);
     }
 
     private void element() {
+        if (!wildcard && input.accept(GrammarConstants.STAR)) {
+            wildcard = true;
+            return;
+        }
         if (!watermark.isEmpty()) {
             input.refuse("a second WATERMARK", "watermark", "for");
         }

@@ -9,6 +9,7 @@ import io.freshet.sql.statement.ObjectKind;
 import io.freshet.sql.statement.Query;
 import io.freshet.sql.statement.RowFormat;
 import io.freshet.sql.statement.Statement;
+import io.freshet.sql.statement.Upstream;
 import io.freshet.sql.syntax.Errors;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,11 +19,12 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what follows CREATE. */
 final class CreateReader {
     private static final ImmutableSet<String> KINDS_NOT_BUILT =
-            ImmutableSet.of("index", "database", "subscription", "secret", "user", "role", "temporary", "temp");
+            ImmutableSet.of("index", "database", "secret", "user", "role", "temporary", "temp");
 
     private final Input input;
     private final OptionReader options;
@@ -49,8 +51,8 @@ final class CreateReader {
         if (input.accept("materialized")) {
             throw input.expected("VIEW");
         }
-        throw input.expectedOneOf(
-                List.of("SOURCE", "TABLE", "MATERIALIZED VIEW", "SINK", "CONNECTION", "VIEW", "FUNCTION"));
+        throw input.expectedOneOf(List.of(
+                "SOURCE", "TABLE", "MATERIALIZED VIEW", "SINK", "CONNECTION", "VIEW", "FUNCTION", "SUBSCRIPTION"));
     }
 
     Statement create() {
@@ -70,6 +72,7 @@ final class CreateReader {
             case MATERIALIZED_VIEW -> view(name, orReplace, ifNotExists);
             case VIEW -> plainView(name, orReplace, ifNotExists);
             case FUNCTION -> new FunctionReader(input, text).function(name, orReplace, ifNotExists);
+            case SUBSCRIPTION -> subscription(name, ifNotExists);
             case SINK -> sink(name, ifNotExists);
             case CONNECTION -> new Statement.CreateConnection(name, ifNotExists, options.withClause());
         };
@@ -88,7 +91,20 @@ final class CreateReader {
     private Statement.Create source(Name name, boolean ifNotExists) {
         ColumnReader.Columns columns = columns();
         return new Statement.CreateSource(
-                name, ifNotExists, columns.schema(), columns.primaryKey(), withClause(columns), options.rowFormat());
+                name,
+                ifNotExists,
+                columns.schema(),
+                columns.primaryKey(),
+                withClause(columns),
+                options.rowFormat(),
+                columns.keyNames(),
+                columns.wildcard(),
+                columns.includes());
+    }
+
+    private Statement.Create subscription(Name name, boolean ifNotExists) {
+        input.expect("from");
+        return new Statement.CreateSubscription(name, ifNotExists, input.name(), options.withClause());
     }
 
     private Statement.Create table(Name name, boolean ifNotExists) {
@@ -100,18 +116,38 @@ final class CreateReader {
             with.put("append_only", "true");
         }
         RowFormat format = options.rowFormat();
-        boolean icebergEngine = engineFirst || icebergEngine();
+        boolean engineSecond = engineFirst || icebergEngine();
         input.refuse("CREATE TABLE AS", "as");
-        input.refuse("CREATE TABLE FROM a source", "from");
+        Upstream upstream = upstream();
         return new Statement.CreateTable(
-                name, ifNotExists, columns.schema(), columns.primaryKey(), with, format, icebergEngine);
+                name,
+                ifNotExists,
+                columns.schema(),
+                columns.primaryKey(),
+                with,
+                format,
+                engineSecond || icebergEngine(),
+                columns.keyNames(),
+                columns.wildcard(),
+                columns.includes(),
+                upstream);
+    }
+
+    private @Nullable Upstream upstream() {
+        if (!input.accept("from")) {
+            return null;
+        }
+        Name source = input.name();
+        input.expect("table");
+        if (!input.at(GrammarConstants.TEXT_LITERAL)) {
+            throw input.expected("the upstream table's name in single quotes");
+        }
+        return new Upstream(source, input.take().image);
     }
 
     private ColumnReader.Columns columns() {
         ColumnReader.Columns columns = new ColumnReader(input).columns();
-
         input.refuse("ON CONFLICT", "on", "conflict");
-        input.refuse("INCLUDE", "include");
         return columns;
     }
 
@@ -154,8 +190,8 @@ final class CreateReader {
     }
 
     private Statement.Create sink(Name name, boolean ifNotExists) {
+        Name into = input.accept("into") ? input.name() : null;
         List<String> columns = columnNames();
-        input.refuse("CREATE SINK INTO", "into");
         SqlNode query;
         if (input.accept("from")) {
             query = everythingIn(input.qualifiedIdentifier());
@@ -165,7 +201,7 @@ final class CreateReader {
             throw input.expected("FROM or AS");
         }
         Query emitting = new Query(query, columns, emitsOnClose());
-        return new Statement.CreateSink(name, ifNotExists, options.withClause(), options.rowFormat(), emitting);
+        return new Statement.CreateSink(name, ifNotExists, options.withClause(), options.rowFormat(), emitting, into);
     }
 
     private boolean emitsOnClose() {

@@ -33,8 +33,12 @@ final class OptionReader {
         input.expect("encode");
         String encoding = word("an encoding such as JSON");
         Map<String, String> options = input.at(GrammarConstants.LPAREN) ? list() : Map.of();
-        input.refuse("KEY ENCODE", "key", "encode");
-        return new RowFormat(format, encoding, options);
+        if (!input.accept("key", "encode")) {
+            return new RowFormat(format, encoding, options);
+        }
+        String keyEncoding = word("an encoding such as TEXT");
+        return new RowFormat(
+                format, encoding, options, keyEncoding, input.at(GrammarConstants.LPAREN) ? list() : Map.of());
     }
 
     /** Words joined by dots. */
@@ -63,7 +67,8 @@ final class OptionReader {
         throw input.expected("a value");
     }
 
-    private Map<String, String> list() {
+    /** Options in parentheses. */
+    Map<String, String> list() {
         Map<String, String> options = new LinkedHashMap<>();
         input.expect(GrammarConstants.LPAREN);
         while (!input.accept(GrammarConstants.RPAREN)) {
@@ -81,7 +86,7 @@ final class OptionReader {
         return Collections.unmodifiableMap(options);
     }
 
-    private String word(String what) {
+    String word(String what) {
         if (input.peek().word.isEmpty()) {
             throw input.expected(what);
         }

@@ -34,7 +34,11 @@ public final class StatementParser {
             "DESCRIBE",
             "EXPLAIN",
             "ALTER",
-            "REFRESH");
+            "REFRESH",
+            "DECLARE",
+            "FETCH",
+            "CLOSE",
+            "VACUUM");
     private static final ImmutableSet<String> VERBS_NOT_BUILT = ImmutableSet.of(
             "begin",
             "start",
@@ -46,13 +50,9 @@ public final class StatementParser {
             "grant",
             "revoke",
             "comment",
-            "declare",
-            "fetch",
-            "close",
             "prepare",
             "execute",
             "call",
-            "vacuum",
             "analyze");
 
     private final Input input;
@@ -117,7 +117,11 @@ public final class StatementParser {
             case "delete" -> new ChangeReader(input).delete();
             case "create" -> new CreateReader(input, text).create();
             case "drop" -> drop();
-            case "alter" -> rename(verb);
+            case "alter" -> new AlterReader(input).alter();
+            case "declare" -> new CursorReader(input).declare();
+            case "fetch" -> new CursorReader(input).fetch();
+            case "close" -> new CursorReader(input).close();
+            case "vacuum" -> vacuum();
             case "refresh" -> refresh();
             case "set" -> set();
             case "flush" -> new Statement.Flush();
@@ -135,14 +139,11 @@ public final class StatementParser {
                 || input.at(GrammarConstants.LPAREN);
     }
 
-    private Statement rename(Lexeme verb) {
-        ObjectKind kind = CreateReader.objectKind(input, "ALTER");
-        Name name = input.name();
-        if (!input.accept("rename", "to")) {
-            throw Errors.at(
-                    verb.position(), ErrorCode.NOT_SUPPORTED, "ALTER is not supported, other than with RENAME TO");
-        }
-        return new Statement.Rename(kind, name, input.name());
+    private Statement vacuum() {
+        boolean full = input.accept("full");
+        input.refuse("VACUUM ANALYZE", "analyze");
+        boolean everything = input.at(GrammarConstants.EOF) || input.at(GrammarConstants.SEMICOLON);
+        return new Statement.Vacuum(everything ? null : input.name(), full);
     }
 
     private Statement refresh() {
@@ -207,7 +208,12 @@ public final class StatementParser {
             }
             return new Statement.ShowColumns(input.name());
         }
-        input.refuse("SHOW SINK BACKPRESSURE", "sink", "backpressure");
+        if (input.accept("sink", "backpressure")) {
+            return new Statement.ShowBackpressure();
+        }
+        if (input.accept("cursors") || input.accept("subscription", "cursors")) {
+            return new Statement.ShowCursors();
+        }
         return new Statement.ShowSetting(input.accept("time", "zone") ? "timezone" : new OptionReader(input).name());
     }
 

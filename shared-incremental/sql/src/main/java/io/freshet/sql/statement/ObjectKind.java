@@ -10,7 +10,8 @@ public enum ObjectKind {
     SINK,
     CONNECTION,
     VIEW,
-    FUNCTION;
+    FUNCTION,
+    SUBSCRIPTION;
 
     /** The kind as messages spell it, such as {@code materialized view}. */
     public String noun() {

@@ -24,15 +24,56 @@ public sealed interface Statement {
         Map<String, String> options();
     }
 
-    /** CREATE SOURCE. The primary key is empty if none is declared. */
+    /** CREATE SOURCE or CREATE TABLE. */
+    sealed interface CreateRelation extends Create {
+        /** The columns that are written out, which may be none. */
+        Schema columns();
+
+        /** The primary key as indexes into {@link #columns}. It is empty if the key has a column that is not there. */
+        List<Integer> primaryKey();
+
+        /** The primary key as written, or empty. It may name columns that are inferred or included. */
+        List<String> keyNames();
+
+        /** Whether the column list has a {@code *}. */
+        boolean wildcard();
+
+        List<Include> includes();
+
+        @Nullable
+        RowFormat format();
+    }
+
     record CreateSource(
             Name name,
             boolean ifNotExists,
             Schema columns,
             List<Integer> primaryKey,
             Map<String, String> options,
-            @Nullable RowFormat format)
-            implements Create {}
+            @Nullable RowFormat format,
+            List<String> keyNames,
+            boolean wildcard,
+            List<Include> includes)
+            implements CreateRelation {
+        public CreateSource(
+                Name name,
+                boolean ifNotExists,
+                Schema columns,
+                List<Integer> primaryKey,
+                Map<String, String> options,
+                @Nullable RowFormat format) {
+            this(
+                    name,
+                    ifNotExists,
+                    columns,
+                    primaryKey,
+                    options,
+                    format,
+                    columns.select(primaryKey).names(),
+                    false,
+                    List.of());
+        }
+    }
 
     /**
      * CREATE TABLE.
@@ -47,20 +88,60 @@ public sealed interface Statement {
             List<Integer> primaryKey,
             Map<String, String> options,
             @Nullable RowFormat format,
-            boolean icebergEngine)
-            implements Create {}
+            boolean icebergEngine,
+            List<String> keyNames,
+            boolean wildcard,
+            List<Include> includes,
+            @Nullable Upstream upstream)
+            implements CreateRelation {
+        public CreateTable(
+                Name name,
+                boolean ifNotExists,
+                Schema columns,
+                List<Integer> primaryKey,
+                Map<String, String> options,
+                @Nullable RowFormat format,
+                boolean icebergEngine) {
+            this(
+                    name,
+                    ifNotExists,
+                    columns,
+                    primaryKey,
+                    options,
+                    format,
+                    icebergEngine,
+                    columns.select(primaryKey).names(),
+                    false,
+                    List.of(),
+                    null);
+        }
+    }
 
     /** CREATE MATERIALIZED VIEW. The query carries the column names, if any are given. */
     record CreateView(Name name, boolean orReplace, boolean ifNotExists, Map<String, String> options, Query query)
             implements Create {}
 
-    /** CREATE SINK. {@code FROM r} is given as {@code SELECT * FROM r}. */
+    /**
+     * CREATE SINK. {@code FROM r} is given as {@code SELECT * FROM r}.
+     *
+     * @param into the table of INTO, whose column list the query carries as its column names
+     */
     record CreateSink(
             Name name,
             boolean ifNotExists,
             Map<String, String> options,
             @Nullable RowFormat format,
-            Query query) implements Create {}
+            Query query,
+            @Nullable Name into)
+            implements Create {
+        public CreateSink(
+                Name name, boolean ifNotExists, Map<String, String> options, @Nullable RowFormat format, Query query) {
+            this(name, ifNotExists, options, format, query, null);
+        }
+    }
+
+    record CreateSubscription(Name name, boolean ifNotExists, Name relation, Map<String, String> options)
+            implements Create {}
 
     record CreateConnection(Name name, boolean ifNotExists, Map<String, String> options) implements Create {}
 
@@ -97,6 +178,56 @@ public sealed interface Statement {
             this(ObjectKind.MATERIALIZED_VIEW, view, newName);
         }
     }
+
+    /** Any ALTER but a renaming. */
+    sealed interface Alter extends Statement {
+        ObjectKind kind();
+
+        Name name();
+    }
+
+    /** ALTER with SET, RESET or CONNECTOR WITH. */
+    record AlterOptions(ObjectKind kind, Name name, Map<String, String> set, List<String> reset) implements Alter {}
+
+    record AddColumn(ObjectKind kind, Name name, Field column, boolean ifNotExists) implements Alter {}
+
+    record DropColumn(ObjectKind kind, Name name, String column, boolean ifExists) implements Alter {}
+
+    record Pause(ObjectKind kind, Name name) implements Alter {}
+
+    record Resume(ObjectKind kind, Name name, Recovery recovery) implements Alter {
+        /** What to do about input that is gone. */
+        public enum Recovery {
+            NONE,
+            SKIP_LOST,
+            RESNAPSHOT
+        }
+    }
+
+    /** DECLARE of a subscription cursor. The time, in milliseconds since 1970, counts only for {@link Start#TIME}. */
+    record DeclareCursor(String cursor, Name subscription, Start start, long sinceMillis) implements Statement {
+        /** With all present rows, with the next change, with the oldest change that is kept, or at a time. */
+        public enum Start {
+            FULL,
+            NOW,
+            BEGIN,
+            TIME
+        }
+    }
+
+    /** FETCH. ALL is the greatest count. */
+    record Fetch(String cursor, long count, Map<String, String> options) implements Statement {}
+
+    /** CLOSE. The cursor is absent for ALL. */
+    record CloseCursor(@Nullable String cursor) implements Statement {}
+
+    record ShowCursors() implements Statement {}
+
+    /** SHOW SINK BACKPRESSURE. */
+    record ShowBackpressure() implements Statement {}
+
+    /** VACUUM, of everything if there is no name. */
+    record Vacuum(@Nullable Name name, boolean full) implements Statement {}
 
     /** REFRESH MATERIALIZED VIEW. */
     record Refresh(Name name) implements Statement {}

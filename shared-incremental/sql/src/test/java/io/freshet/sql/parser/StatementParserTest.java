@@ -170,7 +170,7 @@ class StatementParserTest {
             CREATE TABLE t (a INT NOT NULL)                   | 23: NOT NULL on a column outside the primary key is not supported
             CREATE SOURCE s (a DATE, WATERMARK FOR a AS b)    | 45: a watermark must be its column
             CREATE INDEX v ON t (a)                           | 8: CREATE INDEX is not supported
-            ALTER SINK k PAUSE                                | 1: ALTER is not supported
+            ALTER SINK k OWNER TO me                          | 14: OWNER TO is not supported
             SELECT a FROM t FETCH FIRST ROW WITH TIES         | 33: WITH TIES needs an ORDER BY
             SELECT * FROM t EMIT ON WINDOW CLOSE              | 17: EMIT ON WINDOW CLOSE outside a view or sink is not supported
             """)
