@@ -35,7 +35,7 @@ final class EmbeddedCatalog {
         for (int attempt = 1; ; attempt++) {
             Connections connections = new Connections(url);
             try {
-                JdbcCatalog catalog = new JdbcCatalog(unused -> io, unused -> connections, true);
+                JdbcCatalog catalog = new SqlCatalog(io, connections);
                 catalog.initialize("freshet", properties);
                 return catalog;
             } catch (UncheckedSQLException e) {

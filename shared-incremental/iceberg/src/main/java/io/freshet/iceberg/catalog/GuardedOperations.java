@@ -1,8 +1,10 @@
 package io.freshet.iceberg.catalog;
 
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.encryption.EncryptionManager;
 import org.apache.iceberg.exceptions.CleanableFailure;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -23,14 +25,21 @@ final class GuardedOperations implements TableOperations {
 
     private final TableOperations delegate;
     private final CatalogSpec catalog;
-    private final String name;
+    private final TableIdentifier name;
+    private final @Nullable Transactions transactions;
     private final @Nullable String uuid;
 
-    GuardedOperations(TableOperations delegate, CatalogSpec catalog, String name) {
+    GuardedOperations(
+            TableOperations delegate, CatalogSpec catalog, TableIdentifier name, @Nullable Transactions transactions) {
+        this.transactions = transactions;
         this.delegate = delegate;
         this.catalog = catalog;
         this.name = name;
         uuid = delegate.current().uuid();
+    }
+
+    Optional<Transactions.Member> member() {
+        return Optional.ofNullable(transactions).map(those -> new Transactions.Member(those, name));
     }
 
     /** Looks again if quick commits deleted a metadata file between the reading of its name and of its content. */

@@ -53,11 +53,13 @@ public final class Lake implements AutoCloseable {
 
     private final Catalog catalog;
     private final CatalogSpec spec;
+    private final @Nullable Transactions transactions;
 
     /** Takes over a catalog that the spec opened, and closes it in the end. */
     public Lake(Catalog catalog, CatalogSpec spec) {
         this.catalog = catalog;
         this.spec = spec;
+        transactions = GuardedTransactions.of(catalog, spec);
     }
 
     public static Lake open(CatalogSpec spec) {
@@ -70,6 +72,11 @@ public final class Lake implements AutoCloseable {
 
     public CatalogSpec spec() {
         return spec;
+    }
+
+    /** The way to change several tables at once, which the embedded, JDBC and REST catalogs have. */
+    public Optional<Transactions> transactions() {
+        return Optional.ofNullable(transactions);
     }
 
     /** Checks that the catalog answers, and that a local warehouse is or can be a folder. It changes nothing. */
@@ -231,7 +238,7 @@ public final class Lake implements AutoCloseable {
 
     private Table guard(Table table, TableIdentifier identifier) {
         return new BaseTable(
-                new GuardedOperations(((HasTableOperations) table).operations(), spec, identifier.toString()),
+                new GuardedOperations(((HasTableOperations) table).operations(), spec, identifier, transactions),
                 table.name(),
                 report -> {});
     }

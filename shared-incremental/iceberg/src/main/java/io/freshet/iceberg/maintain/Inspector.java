@@ -9,6 +9,7 @@ import io.freshet.iceberg.read.LocatedRows;
 import io.freshet.iceberg.read.Positions;
 import io.freshet.iceberg.read.TableImage;
 import io.freshet.iceberg.schema.IcebergTypes;
+import io.freshet.iceberg.schema.SchemaEvolution;
 import io.freshet.iceberg.write.Arrangement;
 import io.freshet.iceberg.write.WriteTarget;
 import java.io.IOException;
@@ -47,6 +48,20 @@ final class Inspector {
         this.spec = spec;
         checkWritable(opened);
         fieldIds = fieldIds(opened);
+    }
+
+    /**
+     * The table as the catalog has it, once it has gained the writer's new columns.
+     *
+     * @param written the columns that hold the writer's values; one that has gone is not put back
+     */
+    static TableMetadata withNewColumns(Table table, WriteSpec spec, List<String> written) {
+        TableMetadata metadata = PinnedOperations.operationsOf(table).refresh();
+        checkOurs(metadata, spec);
+        written.forEach(column -> IcebergTypes.bind(column, metadata.schema(), spec.name()));
+        return SchemaEvolution.addMissing(spec.schema(), table, spec.name()).isEmpty()
+                ? metadata
+                : PinnedOperations.operationsOf(table).refresh();
     }
 
     /** The table as the catalog has it now. */
@@ -125,6 +140,11 @@ final class Inspector {
     }
 
     private void checkWritable(TableMetadata metadata) {
+        checkOurs(metadata, spec);
+        IcebergTypes.checkFits(spec.schema(), pinned(metadata), spec.name());
+    }
+
+    private static void checkOurs(TableMetadata metadata, WriteSpec spec) {
         String deployment = metadata.properties().get(Stamp.DEPLOYMENT);
         if (deployment != null && !deployment.equals(spec.deployment())) {
             throw new FreshetException(
@@ -134,9 +154,8 @@ final class Inspector {
         }
 
         if (metadata.formatVersion() < 2) {
-            throw notSupported("it has format version 1; upgrade it to 2 or 3");
+            throw notSupported(spec, "it has format version 1; upgrade it to 2 or 3");
         }
-        IcebergTypes.checkFits(spec.schema(), pinned(metadata), spec.name());
     }
 
     private List<Integer> fieldIds(TableMetadata metadata) {
@@ -240,7 +259,7 @@ final class Inspector {
         Positions deleted = Positions.NONE;
         for (DeleteFile file : task.deletes()) {
             if (file.content() == FileContent.EQUALITY_DELETES) {
-                throw notSupported("it has equality deletes; compact it first");
+                throw notSupported(spec, "it has equality deletes; compact it first");
             }
             deleted = deleted.union(
                     DeleteFiles.positions(table.io(), file, task.file().location()));
@@ -256,7 +275,7 @@ final class Inspector {
         return PinnedOperations.pin(table, metadata, Map.of());
     }
 
-    private FreshetException notSupported(String reason) {
+    private static FreshetException notSupported(WriteSpec spec, String reason) {
         return new FreshetException(
                 ErrorCode.NOT_SUPPORTED, "Cannot write to table \"%s\": %s".formatted(spec.name(), reason));
     }

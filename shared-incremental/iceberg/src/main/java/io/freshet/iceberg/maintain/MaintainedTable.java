@@ -38,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class MaintainedTable {
     private final Table table;
     private final WriteSpec spec;
+    private final IndexShape shape;
     private final Offload offload;
     private final Inspector inspector;
     private final OperatorFactory writer;
@@ -76,10 +77,12 @@ public final class MaintainedTable {
         this.offload = offload;
         this.table = table;
         this.spec = spec;
-        TableMetadata metadata = PinnedOperations.operationsOf(table).refresh();
+        shape = record == null ? IndexShape.of(spec) : record.shape().continuedBy(spec);
+        TableMetadata metadata = Inspector.withNewColumns(
+                table, spec, record == null ? List.of() : record.shape().hashed());
         inspector = new Inspector(table, spec, metadata);
         target = inspector.target();
-        writer = new TableWriter.Factory(target, spec);
+        writer = new TableWriter.Factory(target, spec, shape);
         locatedRows = LocatedRows.readers(table, spec.schema());
         if (record == null) {
             base = inspector.emptyBase(metadata);
@@ -103,7 +106,8 @@ public final class MaintainedTable {
     }
 
     /**
-     * Starts or resumes writing.
+     * Starts or resumes writing. The table gains the columns that it lacks. A writer may resume with more columns than its
+     * record had, and keeps its index: to take one of the older rows away, give it NULL in those.
      *
      * @param record null for a new or rebuilt pipeline, which adopts the rows that the table holds
      * @throws FreshetException if the table cannot take the rows, is another deployment's, or is ahead of the record
@@ -142,7 +146,7 @@ public final class MaintainedTable {
 
     /** The columns by which both of the writer's inputs are partitioned; absent if rows may stay where they are. */
     public Optional<List<Integer>> partitionKey() {
-        return partitionedByKey ? Optional.of(spec.indexColumns()) : Optional.empty();
+        return partitionedByKey ? Optional.of(shape.keyColumns(spec.schema())) : Optional.empty();
     }
 
     /** Whether the table may be stepped. If not, a task makes it so, whatever the duties. */
@@ -205,8 +209,8 @@ public final class MaintainedTable {
         if (checkpoint) {
             checkState(memory.isEmpty(), "The writer of %s missed the checkpoint of epoch %s", spec.name(), epoch);
             tail.checkpoint(epoch);
-            checkpointed =
-                    new TableRecord(TableRecord.VERSION, epoch, caughtUp, base, tail.parts(), schedule.garbage());
+            checkpointed = new TableRecord(
+                    TableRecord.VERSION, epoch, caughtUp, base, tail.parts(), schedule.garbage(), shape);
             dirty = false;
         }
     }
@@ -264,10 +268,18 @@ public final class MaintainedTable {
         return unpublished() && tail.isFull();
     }
 
+    /** Whether a task may start. If not, one is running, or a compaction has yet to be followed by a step and a record. */
+    public boolean idle() {
+        return !taskRunning
+                && sighting == null
+                && command == null
+                && rebasedEpoch <= (durable == null ? Base.NEVER : durable.epoch());
+    }
+
     /** What to do in the background now. There is none until the last task has been completed or has failed. */
     public Optional<Task> nextTask(Duties duties) {
         long recordedEpoch = durable == null ? Base.NEVER : durable.epoch();
-        if (taskRunning || sighting != null || command != null || rebasedEpoch > recordedEpoch) {
+        if (!idle()) {
             return Optional.empty();
         }
         if (unsurveyed && durable == null) {
@@ -291,7 +303,18 @@ public final class MaintainedTable {
         }
         if (publish) {
             tail.offer(recordedEpoch);
-            return start(publisher::publish, schedule::committed);
+            Task alone = start(publisher::publish, schedule::committed).orElseThrow();
+            return Optional.of(new JointCommit.Part() {
+                @Override
+                public Runnable run() {
+                    return alone.run();
+                }
+
+                @Override
+                public Optional<Draft> draft() {
+                    return publisher.draft();
+                }
+            });
         }
         return taskFailed ? start(publisher::look, () -> {}) : Optional.empty();
     }

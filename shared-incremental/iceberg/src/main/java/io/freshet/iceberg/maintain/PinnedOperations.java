@@ -1,6 +1,7 @@
 package io.freshet.iceberg.maintain;
 
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
@@ -16,17 +17,33 @@ import org.apache.iceberg.io.LocationProvider;
 final class PinnedOperations implements TableOperations {
     private final TableOperations delegate;
     private final Map<String, String> properties;
+    private final BiConsumer<TableMetadata, TableMetadata> committer;
     private TableMetadata metadata;
 
-    private PinnedOperations(TableOperations delegate, TableMetadata metadata, Map<String, String> properties) {
+    private PinnedOperations(
+            TableOperations delegate,
+            TableMetadata metadata,
+            Map<String, String> properties,
+            BiConsumer<TableMetadata, TableMetadata> committer) {
         this.delegate = delegate;
+        this.committer = committer;
         this.metadata = metadata;
         this.properties = properties;
     }
 
     /** The table as of this metadata. A commit to it also sets the given properties. */
     static Table pin(Table table, TableMetadata metadata, Map<String, String> properties) {
-        return new BaseTable(new PinnedOperations(operationsOf(table), metadata, properties), table.name());
+        return pin(table, metadata, properties, operationsOf(table)::commit);
+    }
+
+    /** The same, but a commit goes to the committer, as the metadata before and after, and not to the catalog. */
+    static Table pin(
+            Table table,
+            TableMetadata metadata,
+            Map<String, String> properties,
+            BiConsumer<TableMetadata, TableMetadata> committer) {
+        return new BaseTable(
+                new PinnedOperations(operationsOf(table), metadata, properties, committer), table.name(), report -> {});
     }
 
     static TableOperations operationsOf(Table table) {
@@ -47,7 +64,7 @@ final class PinnedOperations implements TableOperations {
     public void commit(TableMetadata base, TableMetadata updated) {
         TableMetadata stamped = withProperties(base, updated);
         try {
-            delegate.commit(base, stamped);
+            committer.accept(base, stamped);
         } catch (CommitFailedException e) {
             throw new Overtaken(e);
         }

@@ -1,12 +1,20 @@
 package io.freshet.iceberg.maintain;
 
+import static java.util.Objects.requireNonNull;
+
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
+import io.freshet.iceberg.catalog.TableChange;
+import io.freshet.iceberg.catalog.Transactions;
 import io.freshet.iceberg.upkeep.TableUpkeep;
 import io.freshet.iceberg.write.DeleteFileWriter;
 import io.freshet.iceberg.write.Offload;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -16,6 +24,8 @@ import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The slow half of a task: commits to a table as of one durable record. Each method starts and ends by looking at the
@@ -31,6 +41,7 @@ record Publisher(
         List<Changes> tail,
         long recordedEpoch,
         Offload offload) {
+    private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
     private static final int ATTEMPTS = 4;
 
     Sighting look() {
@@ -43,9 +54,7 @@ record Publisher(
         for (int attempt = 0; ; attempt++) {
             TableMetadata metadata = inspector.refresh();
             Sighting sighting = look(metadata);
-            List<Changes> due = tail.stream()
-                    .filter(part -> part.epoch() > sighting.base().epoch() && part.epoch() <= recordedEpoch)
-                    .toList();
+            List<Changes> due = dueAfter(sighting);
             if (due.isEmpty() || sighting.needsStep()) {
                 return sighting;
             }
@@ -56,11 +65,50 @@ record Publisher(
                 throw spec.changedOutside("it does not keep the commits of epoch " + recordedEpoch);
             }
             try {
-                commit(metadata, sighting.base(), Changes.merge(recordedEpoch, due));
+                commit(metadata, sighting.base(), due, PinnedOperations.operationsOf(table)::commit);
             } catch (PinnedOperations.Overtaken | CommitStateUnknownException e) {
                 failure = e;
             }
         }
+    }
+
+    /** Writes all that {@link #publish} would, and leaves the commit to a transaction. */
+    Optional<Draft> draft() {
+        Transactions.Member member = Transactions.of(table).orElse(null);
+        if (member == null) {
+            return Optional.empty();
+        }
+        TableMetadata metadata = inspector.refresh();
+        Sighting sighting = look(metadata);
+        List<Changes> due = dueAfter(sighting);
+        if (due.isEmpty() || sighting.needsStep()) {
+            return Optional.empty();
+        }
+        AtomicReference<TableMetadata> drafted = new AtomicReference<>();
+        List<DeleteFile> deleteFiles = commit(metadata, sighting.base(), due, (before, after) -> drafted.set(after));
+        TableMetadata updated = requireNonNull(drafted.get());
+        return Optional.of(new Draft(
+                member.transactions(),
+                new TableChange(member.identifier(), metadata, updated),
+                () -> discard(updated.currentSnapshot(), deleteFiles)));
+    }
+
+    private void discard(Snapshot snapshot, List<DeleteFile> deleteFiles) {
+        try {
+            deleteFiles.forEach(file -> table.io().deleteFile(file.location()));
+            snapshot.allManifests(table.io()).stream()
+                    .filter(manifest -> Objects.equals(manifest.snapshotId(), snapshot.snapshotId()))
+                    .forEach(manifest -> table.io().deleteFile(manifest.path()));
+            table.io().deleteFile(snapshot.manifestListLocation());
+        } catch (RuntimeException e) {
+            LOG.debug("The files of a refused commit to {} are left to the search for orphans", spec.name(), e);
+        }
+    }
+
+    private List<Changes> dueAfter(Sighting sighting) {
+        return tail.stream()
+                .filter(part -> part.epoch() > sighting.base().epoch() && part.epoch() <= recordedEpoch)
+                .toList();
     }
 
     /** Compacts and expires as any other engine would, unless an earlier compaction is still to be followed. */
@@ -81,11 +129,17 @@ record Publisher(
         return inspector.look(metadata, base, tail, recordedEpoch);
     }
 
-    private void commit(TableMetadata metadata, Base parent, Changes changes) {
+    /** Returns the delete files that it wrote. */
+    private List<DeleteFile> commit(
+            TableMetadata metadata,
+            Base parent,
+            List<Changes> due,
+            BiConsumer<TableMetadata, TableMetadata> committer) {
+        Changes changes = Changes.merge(recordedEpoch, due);
         long rows = parent.rows() + changes.addedRows() - changes.deletedRows();
         Map<String, String> stamp =
                 new Stamp(spec.deployment(), parent.writer(), recordedEpoch, rows, parent.foreign()).properties();
-        Table pinned = PinnedOperations.pin(table, metadata, stamp);
+        Table pinned = PinnedOperations.pin(table, metadata, stamp, committer);
         SnapshotUpdate<?> update;
         List<DataFile> added =
                 changes.staged().stream().map(file -> file.toDataFile(pinned)).toList();
@@ -107,6 +161,7 @@ record Publisher(
         stamp.forEach(update::set);
         try {
             update.commit();
+            return deleteFiles;
         } catch (PinnedOperations.Overtaken e) {
             deleteFiles.forEach(file -> table.io().deleteFile(file.location()));
             throw e;

@@ -31,6 +31,7 @@ import java.util.stream.Collectors;
 final class RowIndex {
     private final WriteSpec spec;
     private final List<Integer> keyColumns;
+    private final List<Integer> hashedColumns;
     private final RowCodec keyCodec;
     private final RowCodec rowCodec;
     private final PositionIndex result;
@@ -39,12 +40,13 @@ final class RowIndex {
     private final Consumer<Places> delete;
 
     /** @param delete takes the rows at some places out of the table */
-    RowIndex(WriteSpec spec, OperatorContext context, Consumer<Places> delete) {
+    RowIndex(WriteSpec spec, IndexShape shape, OperatorContext context, Consumer<Places> delete) {
         this.spec = spec;
         this.delete = delete;
-        keyColumns = spec.indexColumns();
+        keyColumns = shape.keyColumns(spec.schema());
+        hashedColumns = shape.hashedColumns(spec.schema());
         keyCodec = new RowCodec(spec.schema().select(keyColumns).types());
-        rowCodec = new RowCodec(spec.schema().types());
+        rowCodec = new RowCodec(spec.schema().select(hashedColumns).types());
         StateStore state = context.state();
         result = spec.key() == null ? new BagIndex(state.multimap("rows")) : new KeyedIndex(state.map("keys"));
         unclaimed = new BagIndex(state.multimap("unclaimed"));
@@ -179,12 +181,18 @@ final class RowIndex {
         return keyCodec.keys(rows.columns(keyColumns), rows.size());
     }
 
+    /** A NULL is a zero byte, so without those at its end a row hashes as it did before it gained columns. */
     private long[] hashes(Delta rows) {
-        BytesColumn encoded =
-                rowCodec.encode(rows.columns().subList(0, spec.schema().size()), rows.size());
+        BytesColumn encoded = rowCodec.encode(rows.columns(hashedColumns), rows.size());
+        byte[] bytes = encoded.bytes();
         long[] hashes = new long[rows.size()];
         for (int row = 0; row < hashes.length; row++) {
-            hashes[row] = Keys.hash(encoded.bytes(), encoded.start(row), encoded.end(row));
+            int start = encoded.start(row);
+            int end = encoded.end(row);
+            while (end > start && bytes[end - 1] == 0) {
+                end--;
+            }
+            hashes[row] = Keys.hash(bytes, start, end);
         }
         return hashes;
     }

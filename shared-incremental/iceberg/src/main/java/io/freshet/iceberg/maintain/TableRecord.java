@@ -11,7 +11,13 @@ import java.util.List;
  * @param garbage staged files that will never be committed
  */
 public record TableRecord(
-        int version, long epoch, boolean caughtUp, Base base, List<Changes> tail, List<String> garbage) {
+        int version,
+        long epoch,
+        boolean caughtUp,
+        Base base,
+        List<Changes> tail,
+        List<String> garbage,
+        IndexShape shape) {
     static final int VERSION = 1;
 
     public TableRecord {

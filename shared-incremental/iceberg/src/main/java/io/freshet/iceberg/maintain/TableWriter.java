@@ -30,18 +30,18 @@ final class TableWriter implements Operator {
     private final RowIndex index;
     private boolean indexed;
 
-    record Factory(WriteTarget target, WriteSpec spec) implements OperatorFactory {
+    record Factory(WriteTarget target, WriteSpec spec, IndexShape shape) implements OperatorFactory {
         @Override
         public Operator create(OperatorContext context) {
-            return new TableWriter(target, spec, context);
+            return new TableWriter(target, spec, shape, context);
         }
     }
 
-    private TableWriter(WriteTarget target, WriteSpec spec, OperatorContext context) {
+    private TableWriter(WriteTarget target, WriteSpec spec, IndexShape shape, OperatorContext context) {
         this.spec = spec;
         scratch = context.scratch();
         store = new RowStore(target, spec.schema(), context, this::written);
-        index = new RowIndex(spec, context, store::delete);
+        index = new RowIndex(spec, shape, context, store::delete);
     }
 
     @Override

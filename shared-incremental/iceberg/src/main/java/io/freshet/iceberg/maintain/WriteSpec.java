@@ -5,7 +5,6 @@ import io.freshet.engine.FreshetException;
 import io.freshet.engine.type.Schema;
 import java.io.Serializable;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,11 +41,6 @@ public record WriteSpec(
     public WriteSpec {
         key = key == null || history ? null : List.copyOf(key);
         appendOnly = appendOnly || history;
-    }
-
-    /** The columns by which the position index finds a row. */
-    List<Integer> indexColumns() {
-        return key != null ? key : IntStream.range(0, schema.size()).boxed().toList();
     }
 
     FreshetException changedOutside(String how) {
