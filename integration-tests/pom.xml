@@ -12,6 +12,7 @@
   <description>Tests of the built artifacts against real services</description>
 
   <properties>
+    <test.jvm.arguments>-Xmx4g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</test.jvm.arguments>
     <jetty.version>12.1.13</jetty.version>
     <testcontainers.version>2.0.5</testcontainers.version>
   </properties>
@@ -26,6 +27,20 @@
       <groupId>io.freshet</groupId>
       <artifactId>freshet-iceberg</artifactId>
       <scope>test</scope>
+    </dependency>
+    <!-- The tests give Spark this module's jar, so it must be built first. -->
+    <dependency>
+      <groupId>io.freshet</groupId>
+      <artifactId>freshet-spark</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.trino</groupId>

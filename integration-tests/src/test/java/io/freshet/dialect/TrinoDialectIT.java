@@ -26,14 +26,18 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Trino's dialect against Trino itself, over an Iceberg table. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@ResourceLock(TrinoService.LOCK)
+@Order(2)
 class TrinoDialectIT {
     private static final int BATCH = 150;
 

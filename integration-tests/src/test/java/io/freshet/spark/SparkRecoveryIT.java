@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -29,6 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
  * One pipeline goes from the shell through Spark and back, with kills and new partition counts on the way. Kafka forgets
  * what has been flushed, so nothing could be rebuilt.
  */
+@Order(3)
 class SparkRecoveryIT {
     private static final int SHOPS = 50;
     private static final String VIEW = """

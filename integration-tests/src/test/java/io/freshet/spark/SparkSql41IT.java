@@ -8,8 +8,10 @@ import io.freshet.testing.SparkInstallation;
 import io.freshet.testing.Tpch;
 import java.io.IOException;
 import java.util.Map;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
+@Order(1)
 class SparkSql41IT extends SparkSqlTests {
     @Override
     SparkInstallation installation() {

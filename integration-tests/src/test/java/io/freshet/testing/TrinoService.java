@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * <p>With {@code -Dfreshet.trino=http://127.0.0.1:8080}, a cluster that is already running stands in for it.
  */
 public final class TrinoService {
+    /** Held by a test that uses the cluster: tests restart it, and a flush waits for every view in it. */
+    public static final String LOCK = "trino";
+
     private static final String USER = "admin";
     private static final String ANNOUNCEMENT = "Trino is listening on ";
     private static final String JVM = "-Xmx1500m -XX:TieredStopAtLevel=1";

@@ -1,11 +1,14 @@
 package io.freshet.trino;
 
 import io.freshet.testing.Services;
+import io.freshet.testing.TrinoService;
 import java.sql.SQLException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** Gives each test a schema of its own, and drops it afterwards, which proves that everything in it can be dropped. */
+@ResourceLock(TrinoService.LOCK)
 abstract class InSchema {
     Sql sql;
 

@@ -10,10 +10,12 @@ import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The rules are in {@code trino-rules.json}: they go by the start of a table's name, and only the analyst may call procedures. */
+@Order(2)
 class TrinoAccessIT extends InSchema {
     private static final String ROWS = " AS SELECT * FROM (VALUES (1, 'a'), (2, 'b')) v(id, name)";
 

@@ -31,9 +31,13 @@ import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** Catalogs {@code lake} (Freshet) and {@code iceberg} (Trino's own connector) are one REST catalog on S3. */
+@ResourceLock(TrinoService.LOCK)
+@Order(2)
 class TrinoCatalogsIT {
     private static final String QUERY = "SELECT name, count(*) AS n, sum(id) AS total FROM iceberg.%s.t GROUP BY name";
 

@@ -8,11 +8,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A view's rows are in memory, in staged files and in commits, less deleted positions. No query may tell which. */
+@Order(2)
 class TrinoReadsIT extends InSchema {
     private static final String RARELY = "commit_checkpoint_interval = 3600";
 

@@ -6,8 +6,10 @@ import io.freshet.testing.Tpch;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
+@Order(2)
 class TrinoTpchIT extends InSchema {
     private static final List<List<String>> ROUNDS = List.of(
             List.of(
