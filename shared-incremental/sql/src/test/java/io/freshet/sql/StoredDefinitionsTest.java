@@ -27,7 +27,7 @@ class StoredDefinitionsTest {
     @Test
     void aViewKeepsItsDialectItsSchemaAndItsColumnNames() {
         StoredText half = new StoredText("SELECT y / 2, k FROM b", Dialect.SPARK, "public", ZoneOffset.UTC);
-        database.define("other.half", new StoredQuery(half, List.of("h")));
+        database.define("other.half", new StoredQuery(half, List.of("h", "k")));
 
         assertThat(database.query("WITH b AS (SELECT 1) SELECT half.h, 5 / 2 FROM other.half WHERE k = 1"))
                 .hasToString("[[2.5, 2]]");

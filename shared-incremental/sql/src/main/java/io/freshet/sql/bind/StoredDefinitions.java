@@ -1,5 +1,6 @@
 package io.freshet.sql.bind;
 
+import com.google.common.collect.Comparators;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.plan.Expression;
@@ -16,6 +17,7 @@ import io.freshet.sql.parser.ScriptStatement;
 import io.freshet.sql.rewrite.Expressions;
 import io.freshet.sql.syntax.Errors;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -41,8 +43,24 @@ final class StoredDefinitions {
     Rows view(StoredQuery view, String name, SqlNode place) {
         return expand("view \"" + name + "\"", view.query(), place, own -> {
             SqlNode query = own.parse(ScriptStatement.of(view.query().sql()));
-            return checked(own.queries().subquery(query).renamed(view.columnNames(), query), own);
+            Rows rows = asDefined(own.queries().subquery(query), view.columnNames(), query);
+            return checked(rows.renamed(view.columnNames(), query), own);
         });
+    }
+
+    /** Leaves out the columns that a {@code *} has come to stand for since the view was made. */
+    private static Rows asDefined(Rows rows, List<String> names, SqlNode place) {
+        if (names.isEmpty() || rows.schema().size() <= names.size()) {
+            return rows;
+        }
+        List<Integer> kept = names.stream().map(rows.schema()::indexOf).toList();
+        if (kept.contains(-1) || !Comparators.isInStrictOrder(kept, Comparator.naturalOrder())) {
+            throw Errors.invalid(place, "a relation that it reads with * has gained columns; create the view again");
+        }
+        List<Expression> columns = Steps.columns(rows.schema().types());
+        return new Rows(
+                Steps.project(rows.cut().node(), kept.stream().map(columns::get).toList()),
+                rows.schema().select(kept));
     }
 
     /** Of the functions that take these arguments, the one that converts the fewest is called. */

@@ -78,6 +78,17 @@ final class Lexer {
         return isWordStart(first) ? word() : symbol();
     }
 
+    /** Where in the text the last token ends. */
+    int offset() {
+        return offset;
+    }
+
+    /** Where in the text the next token starts. */
+    int nextOffset() {
+        skipSpace();
+        return offset;
+    }
+
     private void skipSpace() {
         while (true) {
             while (Character.isWhitespace(peek(0))) {
