@@ -1,6 +1,8 @@
 package io.freshet.connectors.kafka;
 
+import com.google.common.collect.Sets;
 import io.freshet.connectors.json.JsonFormat;
+import io.freshet.engine.Options;
 import io.freshet.engine.source.Source;
 import io.freshet.engine.source.SourceConnector;
 import io.freshet.engine.source.SourceSpec;
@@ -14,7 +16,10 @@ public final class KafkaConnector implements SourceConnector {
 
     @Override
     public Source open(SourceSpec spec) {
-        KafkaSettings settings = KafkaSettings.of(spec);
-        return new KafkaSource(settings, JsonFormat.of(spec));
+        String subject = JsonFormat.subject(spec);
+        Options options = new Options(subject, spec.options());
+        KafkaSettings settings = KafkaSettings.of(
+                subject, Role.READER, options, Sets.union(StartPoint.OPTION_NAMES, JsonFormat.OPTION_NAMES));
+        return new KafkaSource(settings, StartPoint.of(options), JsonFormat.of(spec));
     }
 }

@@ -13,12 +13,14 @@ import org.jspecify.annotations.Nullable;
 /** Plans ranges of a topic. A range takes from each partition in proportion to its backlog, so they catch up together. */
 final class KafkaSource implements Source {
     private final KafkaSettings settings;
+    private final StartPoint startPoint;
     private final JsonFormat format;
     private final TopicOffsets offsets;
     private volatile @Nullable TopicPosition lastEnd;
 
-    KafkaSource(KafkaSettings settings, JsonFormat format) {
+    KafkaSource(KafkaSettings settings, StartPoint startPoint, JsonFormat format) {
         this.settings = settings;
+        this.startPoint = startPoint;
         this.format = format;
         this.offsets = new TopicOffsets(settings);
     }
@@ -26,9 +28,9 @@ final class KafkaSource implements Source {
     @Override
     public String start() {
         offsets.ensureTopic();
-        Long millis = settings.startMillis();
+        Long millis = startPoint.millis();
         if (millis == null) {
-            return settings.startAtEnd() ? end() : oldest();
+            return startPoint.atEnd() ? end() : oldest();
         }
         // The end comes first, so that a message which arrives between the two questions is not passed over.
         TopicPosition end = findEnd();
@@ -42,6 +44,22 @@ final class KafkaSource implements Source {
     @Override
     public String oldest() {
         return offsets.find(OffsetSpec.earliest()).text();
+    }
+
+    /** A topic that was made anew is read from its beginning, and a partition that has shrunk from its end. */
+    @Override
+    public String available(String start, @Nullable String reached) {
+        TopicPosition wanted = TopicPosition.parse(start);
+        TopicPosition oldest = offsets.find(OffsetSpec.earliest());
+        if (!wanted.topicId().equals(oldest.topicId())) {
+            return oldest.text();
+        }
+        TopicPosition end = findEnd();
+        List<Long> starts = IntStream.range(0, oldest.partitions())
+                .mapToObj(partition ->
+                        Math.max(oldest.offset(partition), Math.min(wanted.offset(partition), end.offset(partition))))
+                .toList();
+        return new TopicPosition(oldest.topicId(), starts).text();
     }
 
     @Override

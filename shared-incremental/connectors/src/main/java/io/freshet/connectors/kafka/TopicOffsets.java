@@ -8,6 +8,7 @@ import io.freshet.engine.FreshetException;
 import io.freshet.engine.Spelling;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,11 +23,14 @@ import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicCollection;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.UnknownTopicIdException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteBufferDeserializer;
@@ -80,6 +84,20 @@ final class TopicOffsets implements AutoCloseable {
                         .toList());
     }
 
+    /** Stores a position as a consumer group's offsets, without waiting. */
+    KafkaFuture<Void> commit(String group, TopicPosition position) {
+        Map<TopicPartition, OffsetAndMetadata> committed = new HashMap<>();
+        for (int partition = 0; partition < position.partitions(); partition++) {
+            committed.put(
+                    new TopicPartition(settings.topic(), partition), new OffsetAndMetadata(position.offset(partition)));
+        }
+        return admin().alterConsumerGroupOffsets(group, committed).all();
+    }
+
+    void deleteGroup(String group) {
+        await(admin().deleteConsumerGroups(List.of(group)).all().thenApply(nothing -> group));
+    }
+
     @Override
     public synchronized void close() {
         closed = true;
@@ -106,7 +124,7 @@ final class TopicOffsets implements AutoCloseable {
         return named;
     }
 
-    /** The answer, or nothing if the topic is unknown. The client's own timeout bounds the wait. */
+    /** The answer, or nothing if the topic or group is unknown. The client's own timeout bounds the wait. */
     private <T> Optional<T> await(Future<T> answer) {
         try {
             return Optional.of(answer.get());
@@ -114,7 +132,9 @@ final class TopicOffsets implements AutoCloseable {
             throw settings.failure(e);
         } catch (ExecutionException e) {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-            if (cause instanceof UnknownTopicOrPartitionException || cause instanceof UnknownTopicIdException) {
+            if (cause instanceof UnknownTopicOrPartitionException
+                    || cause instanceof UnknownTopicIdException
+                    || cause instanceof GroupIdNotFoundException) {
                 return Optional.empty();
             }
             throw settings.failure(cause);

@@ -1,0 +1,2 @@
+/** Rows and their changes as JSON, for sinks. */
+package io.freshet.connectors.encode;
