@@ -31,6 +31,11 @@ public interface Source extends AutoCloseable {
         return false;
     }
 
+    /** Whether its readers give the columns of {@link KeyedChanges#schema} in place of its own. It is then stored as a table. */
+    default boolean isKeyed() {
+        return false;
+    }
+
     /** Options to store in place of those given, so that they mean the same in every process. */
     default Map<String, String> pinnedOptions() {
         return Map.of();
@@ -49,6 +54,9 @@ public interface Source extends AutoCloseable {
 
     /** About how many rows lie between two positions; 0 exactly when {@code from} has reached {@code to}. */
     long backlog(String from, String to);
+
+    /** Hears that a position has become durable. It is called just before {@link #end}, on the same thread. */
+    default void acknowledge(String position) {}
 
     /** Readers that give these columns of the source's schema, in this order. */
     SplitReader.Factory readers(List<Integer> columns);

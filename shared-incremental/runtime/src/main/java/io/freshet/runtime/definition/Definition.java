@@ -4,9 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.freshet.engine.Json;
+import io.freshet.engine.capture.Capture;
+import io.freshet.engine.capture.LogSource;
 import io.freshet.engine.plan.Plan;
 import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.plan.Watermark;
+import io.freshet.engine.source.KeyedChanges;
 import io.freshet.engine.source.SourceSpec;
 import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
@@ -18,6 +21,8 @@ import io.freshet.sql.statement.ObjectKind;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -64,18 +69,40 @@ public sealed interface Definition {
      *
      * @param sql the statement, with its secrets left out
      * @param uses the ids of what its text names, and no plan of its own reads
+     * @param options the WITH clause in force, with its secrets
      */
-    record Header(String id, String schema, String name, String sql, Wording wording, List<String> uses) {
+    record Header(
+            String id,
+            String schema,
+            String name,
+            String sql,
+            Wording wording,
+            List<String> uses,
+            Map<String, String> options,
+            boolean paused) {
+        public Header(String id, String schema, String name, String sql, Wording wording, List<String> uses) {
+            this(id, schema, name, sql, wording, uses, Map.of(), false);
+        }
+
         public Header using(List<String> ids) {
-            return new Header(id, schema, name, sql, wording, ids);
+            return new Header(id, schema, name, sql, wording, ids, options, paused);
         }
 
         public Header withId(String newId) {
-            return new Header(newId, schema, name, sql, wording, uses);
+            return new Header(newId, schema, name, sql, wording, uses, options, paused);
         }
 
         public Header named(String newSchema, String newName) {
-            return new Header(id, newSchema, newName, sql, wording, uses);
+            return new Header(id, newSchema, newName, sql, wording, uses, options, paused);
+        }
+
+        public Header withPaused(boolean pause) {
+            return new Header(id, schema, name, sql, wording, uses, options, pause);
+        }
+
+        @Override
+        public String toString() {
+            return schema + "." + name + " (" + id + ")";
         }
     }
 
@@ -120,13 +147,16 @@ public sealed interface Definition {
     }
 
     /** A query whose result is kept in an Iceberg table. */
-    sealed interface Maintained extends Stored {
+    sealed interface Maintained extends Computed, Stored {
+        Maintained replanned(Plan newPlan, String newRevision);
+    }
+
+    /** A query that is kept up to date. */
+    sealed interface Computed extends Definition permits Maintained, Queued {
         Plan plan();
 
         /** Names the plan, so that state is never used with another than the one that made it. */
         String revision();
-
-        Maintained replanned(Plan newPlan, String newRevision);
 
         /** The time between commits; absent for every checkpoint. */
         @Nullable
@@ -152,14 +182,26 @@ public sealed interface Definition {
             Header header,
             SourceSpec spec,
             String start,
-            @Nullable Watermark watermark) implements Relation {
+            @Nullable Watermark watermark,
+            Form form) implements Relation {
+        /** What its readers give. Only a table that it feeds reads any but plain rows. */
+        public enum Form {
+            ROWS,
+            KEYED,
+            LOG
+        }
+
+        public SourceDefinition(Header header, SourceSpec spec, String start, @Nullable Watermark watermark) {
+            this(header, spec, start, watermark, Form.ROWS);
+        }
+
         @Override
-        public Definition named(Header newHeader) {
-            return new SourceDefinition(
-                    newHeader,
-                    new SourceSpec(newHeader.name(), spec.schema(), spec.options(), spec.format(), spec.encoding()),
-                    start,
-                    watermark);
+        public SourceDefinition named(Header newHeader) {
+            return new SourceDefinition(newHeader, spec.withName(newHeader.name()), start, watermark, form);
+        }
+
+        public SourceDefinition withSpec(SourceSpec newSpec) {
+            return new SourceDefinition(header, newSpec, start, watermark, form);
         }
 
         @Override
@@ -174,7 +216,7 @@ public sealed interface Definition {
 
         @Override
         public Schema columns() {
-            return spec.schema();
+            return form == Form.KEYED ? KeyedChanges.schema(spec.schema()) : spec.schema();
         }
 
         @Override
@@ -260,10 +302,11 @@ public sealed interface Definition {
     }
 
     /**
-     * A materialized view.
+     * A materialized view, or a table that a connector fills.
      *
      * @param options its WITH clause
      * @param notes what the host that made it keeps with it
+     * @param feed absent for a materialized view
      */
     record ViewDefinition(
             Header header,
@@ -274,28 +317,90 @@ public sealed interface Definition {
             @Nullable Long commitSeconds,
             @Nullable Long maxStalenessMillis,
             Map<String, String> options,
-            Map<String, String> notes)
+            Map<String, String> notes,
+            @Nullable Feed feed)
             implements Owner, Maintained {
+        public ViewDefinition(
+                Header header,
+                String revision,
+                Plan plan,
+                Map<String, String> starts,
+                TablePlace place,
+                @Nullable Long commitSeconds,
+                @Nullable Long maxStalenessMillis,
+                Map<String, String> options,
+                Map<String, String> notes) {
+            this(header, revision, plan, starts, place, commitSeconds, maxStalenessMillis, options, notes, null);
+        }
+
         @Override
-        public Maintained replanned(Plan newPlan, String newRevision) {
+        public ViewDefinition replanned(Plan newPlan, String newRevision) {
             return new ViewDefinition(
-                    header, newRevision, newPlan, starts, place, commitSeconds, maxStalenessMillis, options, notes);
+                    header,
+                    newRevision,
+                    newPlan,
+                    starts,
+                    place,
+                    commitSeconds,
+                    maxStalenessMillis,
+                    options,
+                    notes,
+                    feed);
         }
 
         @Override
         public ViewDefinition named(Header newHeader, TablePlace newPlace) {
             return new ViewDefinition(
-                    newHeader, revision, plan, starts, newPlace, commitSeconds, maxStalenessMillis, options, notes);
+                    newHeader,
+                    revision,
+                    plan,
+                    starts,
+                    newPlace,
+                    commitSeconds,
+                    maxStalenessMillis,
+                    options,
+                    notes,
+                    feed == null ? null : feed.named(newHeader));
         }
 
         public ViewDefinition withNotes(Map<String, String> newNotes) {
             return new ViewDefinition(
-                    header, revision, plan, starts, place, commitSeconds, maxStalenessMillis, options, newNotes);
+                    header, revision, plan, starts, place, commitSeconds, maxStalenessMillis, options, newNotes, feed);
+        }
+
+        public ViewDefinition withFeed(Feed newFeed) {
+            return new ViewDefinition(
+                    header, revision, plan, starts, place, commitSeconds, maxStalenessMillis, options, notes, newFeed);
+        }
+
+        /** The source that it alone reads. */
+        public Optional<SourceDefinition> ownSource() {
+            return Optional.ofNullable(feed).map(Feed::source);
+        }
+
+        public Optional<Capture> capture() {
+            return Optional.ofNullable(feed).map(Feed::capture);
+        }
+
+        /** The same table with the plan of another capture. Its state is kept if the capture's id is. */
+        public ViewDefinition capturing(Capture newCapture) {
+            String sourceId = inputs().get(0);
+            return new ViewDefinition(
+                    header,
+                    capture().orElseThrow().id().equals(newCapture.id()) ? revision : newCapture.id(),
+                    FeedPlans.of(sourceId, newCapture, kind(), header.name()),
+                    Map.of(sourceId, LogSource.startOf(newCapture.id())),
+                    place,
+                    commitSeconds,
+                    maxStalenessMillis,
+                    options,
+                    notes,
+                    Objects.requireNonNull(feed).withCapture(newCapture));
         }
 
         @Override
         public ObjectKind kind() {
-            return ObjectKind.MATERIALIZED_VIEW;
+            return feed == null ? ObjectKind.MATERIALIZED_VIEW : feed.kind();
         }
 
         @Override
@@ -373,6 +478,40 @@ public sealed interface Definition {
         public Stream<String> ownDependencies() {
             return Stream.of(inputs().stream(), Stream.ofNullable(tableId), Stream.ofNullable(connectionId))
                     .flatMap(ids -> ids);
+        }
+    }
+
+    /** A source that follows an Iceberg table, in any catalog. It is found by its place at each read. */
+    record IcebergSource(
+            Header header,
+            Schema columns,
+            TablePlace place,
+            @Nullable String connectionId,
+            @Nullable Watermark watermark)
+            implements Relation, Located {
+        @Override
+        public Definition named(Header newHeader) {
+            return new IcebergSource(newHeader, columns, place, connectionId, watermark);
+        }
+
+        @Override
+        public ObjectKind kind() {
+            return ObjectKind.SOURCE;
+        }
+
+        @Override
+        public boolean appendOnly() {
+            return false;
+        }
+
+        @Override
+        public @Nullable List<Integer> key() {
+            return null;
+        }
+
+        @Override
+        public Stream<String> ownDependencies() {
+            return Stream.ofNullable(connectionId);
         }
     }
 

@@ -44,8 +44,34 @@ public record Definitions(List<Definition> all, List<Unowned> unowned) {
                 .findFirst();
     }
 
+    /** It also finds the source that a table has to itself. */
     public Optional<Definition> byId(String id) {
-        return all.stream().filter(definition -> definition.id().equals(id)).findFirst();
+        return withOwnSources().filter(definition -> definition.id().equals(id)).findFirst();
+    }
+
+    private Stream<Definition> withOwnSources() {
+        return Stream.concat(
+                all.stream(),
+                all.stream()
+                        .flatMap(definition -> definition instanceof Definition.ViewDefinition table
+                                ? table.ownSource().stream()
+                                : Stream.empty()));
+    }
+
+    /** The sources that read a database's log, shared or not. */
+    public List<Definition.SourceDefinition> logs() {
+        return withOwnSources()
+                .filter(Definition.SourceDefinition.class::isInstance)
+                .map(Definition.SourceDefinition.class::cast)
+                .filter(source -> source.form() == Definition.SourceDefinition.Form.LOG)
+                .toList();
+    }
+
+    /** The tables that such a source fills. */
+    public List<Definition.ViewDefinition> capturesOf(String sourceId) {
+        return ofType(Definition.ViewDefinition.class).stream()
+                .filter(table -> table.capture().isPresent() && table.inputs().contains(sourceId))
+                .toList();
     }
 
     /** The definition with this id, which a statement has already found by name. */
@@ -93,8 +119,8 @@ public record Definitions(List<Definition> all, List<Unowned> unowned) {
         while (!pending.isEmpty()) {
             String id = pending.pop();
             if (found.add(id)) {
-                if (byId(id).orElse(null) instanceof Definition.Maintained maintained) {
-                    pending.addAll(maintained.inputs());
+                if (byId(id).orElse(null) instanceof Definition.Computed computed) {
+                    pending.addAll(computed.inputs());
                 } else if (throughStreams) {
                     sinksInto(id).forEach(sink -> pending.add(sink.id()));
                 }

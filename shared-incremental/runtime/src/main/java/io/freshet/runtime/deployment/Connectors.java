@@ -26,6 +26,15 @@ public final class Connectors {
 
     /** Checks the spec and makes its source, which has contacted nothing yet. */
     public static Source open(SourceSpec spec) {
+        return connectorOf(spec).open(spec);
+    }
+
+    /** See {@link SourceConnector#complete}. */
+    public static SourceSpec complete(SourceSpec spec, boolean infer) {
+        return connectorOf(spec).complete(spec, infer);
+    }
+
+    private static SourceConnector connectorOf(SourceSpec spec) {
         Options options = new Options("source \"" + spec.name() + "\"", spec.options());
         if (options.get("connector").isEmpty()) {
             List<String> misspelt = spec.options().keySet().stream()
@@ -38,6 +47,6 @@ public final class Connectors {
         if (connector == null) {
             throw options.invalid("connector", "one of " + String.join(", ", BY_NAME.keySet()));
         }
-        return connector.open(spec);
+        return connector;
     }
 }

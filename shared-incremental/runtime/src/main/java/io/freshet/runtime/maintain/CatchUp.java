@@ -57,7 +57,8 @@ final class CatchUp {
         return job.near()
                 && roster.viewsOf(job).stream().allMatch(Job::common)
                 && roster.inputsOf(job).stream()
-                        .allMatch(input -> input.hasReached(job.ticket()) || input.error() != null);
+                        .allMatch(input ->
+                                (input.hasReached(job.ticket()) || input.error() != null) && input.hasCopied(job));
     }
 
     /** Takes the checkpoint of each job that is behind, right after the common epoch has taken its own. */

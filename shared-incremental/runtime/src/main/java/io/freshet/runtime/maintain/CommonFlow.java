@@ -50,7 +50,9 @@ final class CommonFlow {
     boolean step(boolean checkpoint, boolean read, boolean awaited) {
         List<Input> pending = new ArrayList<>();
         for (Input input : roster.inputs()) {
-            if (commonReaders(input).isEmpty()) {
+            input.follow(roster.definitions(), roster.durable());
+            // A log's progress takes a step even with no reader, so that it is recorded and then acknowledged.
+            if (commonReaders(input).isEmpty() && !input.isLog()) {
                 input.skip();
             } else if (input.pending() && read) {
                 pending.add(input);

@@ -3,16 +3,21 @@ package io.freshet.runtime.maintain;
 import static java.util.Objects.requireNonNull;
 
 import io.freshet.engine.FreshetException;
+import io.freshet.engine.capture.LogSource;
 import io.freshet.engine.plan.Watermark;
 import io.freshet.engine.source.Source;
 import io.freshet.iceberg.read.TableImage;
 import io.freshet.iceberg.read.TableSource;
+import io.freshet.runtime.control.EpochRecord;
 import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.Definitions;
 import io.freshet.runtime.definition.TablePlace;
 import io.freshet.runtime.deployment.Connectors;
 import io.freshet.runtime.deployment.Deployment;
+import io.freshet.runtime.deployment.Spools;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -27,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Input implements AutoCloseable {
     private static final long SOURCE_POLL_MILLIS = 100;
+    private static final long LIVE_POLL_MILLIS = 20;
     private static final long TABLE_POLL_MILLIS = 1000;
 
     private final Definition.Relation definition;
@@ -34,6 +40,10 @@ final class Input implements AutoCloseable {
     private final Tickets tickets;
     private final Trouble polling;
     private final Trouble reading;
+    private final @Nullable LogPolls log;
+    private @Nullable EpochRecord durable;
+    private @Nullable String acknowledged;
+    private @Nullable Poll lastPoll;
     private @Nullable Source source;
     private @Nullable Source orderedSource;
     private @Nullable Table table;
@@ -48,7 +58,12 @@ final class Input implements AutoCloseable {
     private boolean busy;
     private boolean closed;
 
-    private record Poll(Source source, @Nullable Table table, String end, long ticket, long millis) {}
+    private record Poll(
+            Source source, @Nullable Table table, String end, long ticket, long millis, LogSource.@Nullable Poll log) {
+        Poll(Source source, @Nullable Table table, String end, long ticket, long millis) {
+            this(source, table, end, ticket, millis, null);
+        }
+    }
 
     Input(Definition.Relation definition, @Nullable String position, Deployment deployment, Tickets tickets) {
         this.definition = definition;
@@ -59,6 +74,52 @@ final class Input implements AutoCloseable {
         reading = new Trouble(definition.title(), tickets, deployment::nowMillis);
         demandedTicket = tickets.next();
         polledMillis = deployment.nowMillis();
+        if (definition instanceof Definition.SourceDefinition external
+                && external.form() == Definition.SourceDefinition.Form.LOG) {
+            log = new LogPolls(id(), deployment);
+            this.position = position == null ? external.start() : position;
+        } else {
+            log = null;
+        }
+    }
+
+    /** Notes what is defined and what is durable. A log is not polled before this. */
+    void follow(Definitions definitions, EpochRecord record) {
+        durable = record;
+        if (log != null) {
+            log.follow(definitions);
+        }
+    }
+
+    boolean isLog() {
+        return log != null;
+    }
+
+    /** Whether a job has all of its first copy once it has read as far as the common epoch. */
+    boolean hasCopied(Job job) {
+        return !(job.definition() instanceof Definition.ViewDefinition table)
+                || table.capture()
+                        .map(capture -> source instanceof LogSource open
+                                && open.hasCopied(requireNonNull(position), capture.id()))
+                        .orElse(true);
+    }
+
+    /** How many bytes of log a database keeps for this source, if it is one that tells. */
+    @Nullable
+    Long retainedBytes() {
+        return lastLogPoll().map(LogSource.Poll::retainedBytes).orElse(null);
+    }
+
+    private Optional<LogSource.Poll> lastLogPoll() {
+        return Optional.ofNullable(lastPoll).map(Poll::log);
+    }
+
+    /** Goes on from another position. */
+    void moveTo(String newPosition) {
+        position = newPosition;
+        heading = null;
+        latest = null;
+        reading.clear();
     }
 
     String id() {
@@ -155,24 +216,62 @@ final class Input implements AutoCloseable {
         if (busy || !polling.mayTry() || (polledTicket >= demandedTicket && now < nextPollMillis)) {
             return;
         }
+        if (log != null
+                && (durable == null
+                        || (latest != null
+                                && !latest.equals(heading)
+                                && !latest.end().equals(position)))) {
+            // The log waits in its database while the common epoch is two polls behind.
+            return;
+        }
         busy = true;
         long ticket = tickets.current();
         nextPollMillis = now + (isTable() ? TABLE_POLL_MILLIS : SOURCE_POLL_MILLIS);
         if (source == null && definition instanceof Definition.SourceDefinition external) {
             try {
                 source = Connectors.open(external.spec());
+                if (source instanceof LogSource opened) {
+                    opened.attach(Spools.of(deployment, id()), requireNonNull(position));
+                }
             } catch (RuntimeException e) {
                 pollFailed(e);
                 return;
             }
         }
+        mailbox.inBackground(nextPoll(ticket, now), this::polled, this::pollFailed);
+    }
+
+    private Supplier<Poll> nextPoll(long ticket, long now) {
         Source open = source;
         Table loaded = table;
-        mailbox.inBackground(() -> poll(open, loaded, ticket, now), this::polled, this::pollFailed);
+        if (open != null
+                && definition instanceof Definition.SourceDefinition external
+                && external.header().paused()) {
+            Poll still = new Poll(open, null, position == null ? external.start() : position, ticket, now);
+            return () -> still;
+        }
+        if (log != null && open instanceof LogSource logSource) {
+            Supplier<Optional<LogSource.Poll>> work = log.next(logSource, requireNonNull(durable), demandedTicket);
+            Poll again = new Poll(
+                    open, null, lastPoll == null ? requireNonNull(position) : lastPoll.end(), polledTicket, now);
+            return () -> work.get()
+                    .map(poll -> new Poll(open, null, poll.end(), poll.metDemand(), now, poll))
+                    .orElse(again);
+        }
+        String saved = durable == null ? null : durable.positions().get(id());
+        boolean news = !Objects.equals(saved, acknowledged);
+        acknowledged = saved;
+        return () -> {
+            if (news && open != null && saved != null) {
+                open.acknowledge(saved);
+            }
+            return poll(open, loaded, ticket, now);
+        };
     }
 
     private Poll poll(@Nullable Source open, @Nullable Table loaded, long ticket, long now) {
-        if (open != null && !(definition instanceof Definition.ForeignTable)) {
+        if (open != null
+                && !(definition instanceof Definition.ForeignTable || definition instanceof Definition.IcebergSource)) {
             return new Poll(open, loaded, open.end(), ticket, now);
         }
         // Another engine may have put a new table under the name.
@@ -198,6 +297,12 @@ final class Input implements AutoCloseable {
             polledTicket = poll.ticket();
             polledMillis = poll.millis();
             latest = poll;
+            if (poll.log() != null && poll.log().more()) {
+                nextPollMillis = 0;
+            } else if (!isTable() && lastPoll != null && !poll.end().equals(lastPoll.end())) {
+                nextPollMillis = Math.min(nextPollMillis, poll.millis() + LIVE_POLL_MILLIS);
+            }
+            lastPoll = poll;
         }
     }
 
@@ -241,10 +346,10 @@ final class Input implements AutoCloseable {
         return heading != null && reading.mayTry();
     }
 
-    /** What the next step should read, once {@link #pending}. A table's commits are never split. */
+    /** What the next step should read, once {@link #pending}. A table's commits and a log's polls are never split. */
     Source.Range next(Source reader, long rowBudget) {
         Poll goal = requireNonNull(heading);
-        return reader.next(requireNonNull(position), goal.end(), isTable() ? Long.MAX_VALUE : rowBudget);
+        return reader.next(requireNonNull(position), goal.end(), isTable() || isLog() ? Long.MAX_VALUE : rowBudget);
     }
 
     void advance(String end) {
@@ -277,6 +382,10 @@ final class Input implements AutoCloseable {
 
     /** About how many rows of a source the common epoch has yet to read. */
     long backlog() {
+        return lastLogPoll().map(LogSource.Poll::uncopiedRows).orElse(0L) + polledBacklog();
+    }
+
+    private long polledBacklog() {
         Poll end = latest == null ? heading : latest;
         return end == null || position == null || isTable() || error() != null
                 ? 0

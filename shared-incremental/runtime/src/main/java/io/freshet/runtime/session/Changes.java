@@ -82,7 +82,7 @@ final class Changes {
         return call.names()
                 .definitions()
                 .byId(scan.relationId())
-                .filter(input -> input.kind() != ObjectKind.TABLE)
+                .filter(input -> input.kind() != ObjectKind.TABLE || input instanceof Definition.Maintained)
                 .isPresent();
     }
 
@@ -165,7 +165,11 @@ final class Changes {
             return new Definition.TableDefinition(
                     foreign.header(), foreign.columns(), null, foreign.place(), false, null, null, null, false);
         }
-        Definition.TableDefinition table = (Definition.TableDefinition) found;
+        if (!(found instanceof Definition.TableDefinition table)) {
+            throw new FreshetException(
+                    ErrorCode.INVALID_STATEMENT,
+                    found.title() + " is filled by its connector, so it takes no " + action);
+        }
         if (table.appendOnly() && action != Access.Action.INSERT) {
             throw new FreshetException(
                     ErrorCode.INVALID_STATEMENT, table.title() + " is APPEND ONLY, so it takes no " + action);

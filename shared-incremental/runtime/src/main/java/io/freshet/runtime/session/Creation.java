@@ -6,9 +6,7 @@ import io.freshet.engine.FreshetException;
 import io.freshet.engine.Options;
 import io.freshet.engine.plan.Plan;
 import io.freshet.engine.plan.PlanNode;
-import io.freshet.engine.plan.Watermark;
 import io.freshet.engine.source.Source;
-import io.freshet.engine.source.SourceSpec;
 import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.schema.TableLayout;
 import io.freshet.runtime.Result;
@@ -17,12 +15,11 @@ import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.TablePlace;
 import io.freshet.runtime.deployment.Connectors;
 import io.freshet.sql.statement.ObjectKind;
-import io.freshet.sql.statement.RowFormat;
 import io.freshet.sql.statement.Statement;
+import io.freshet.sql.statement.Upstream;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -87,44 +84,36 @@ final class Creation {
     }
 
     Result source(Statement.CreateSource statement) {
-        RowFormat format = statement.format();
-        Map<String, String> options = new HashMap<>(statement.options());
-        if (format != null) {
-            options.putAll(format.options());
-        }
-        Definition.Header header = registry.header(ObjectKind.SOURCE, statement.name(), options, null);
-        Watermark watermark = WatermarkOptions.read(optionsOf(ObjectKind.SOURCE, statement), statement.columns());
-        options.keySet().removeAll(WatermarkOptions.NAMES);
-        SourceSpec spec = new SourceSpec(
-                header.name(),
-                statement.columns(),
-                options,
-                format == null ? null : format.format().toUpperCase(Locale.ROOT),
-                format == null ? null : format.encoding().toUpperCase(Locale.ROOT));
-        try (Source source = Connectors.open(spec)) {
-            if (!statement.primaryKey().isEmpty()) {
-                throw new FreshetException(
-                        ErrorCode.NOT_SUPPORTED,
-                        "source \"" + header.name() + "\" only appends rows, so it cannot have a PRIMARY KEY");
-            }
-            String start = source.start();
-            options.putAll(source.pinnedOptions());
-            registry.add(new Definition.SourceDefinition(
-                    header,
-                    new SourceSpec(spec.name(), spec.schema(), options, spec.format(), spec.encoding()),
-                    start,
-                    watermark));
-        }
+        new SourceCreation(call, ObjectKind.SOURCE, statement).create();
         return call.done("CREATE SOURCE");
     }
 
     Result table(Statement.CreateTable statement) {
-        Definition.Header header = registry.header(ObjectKind.TABLE, statement.name(), statement.options(), null);
         Options options = optionsOf(ObjectKind.TABLE, statement);
-        if (options.get("connector").isPresent() || statement.format() != null) {
+        Upstream upstream = statement.upstream();
+        if (upstream == null && options.get("connector").isEmpty() && statement.format() == null) {
+            plainTable(statement, options);
+        } else if (statement.icebergEngine()) {
             throw new FreshetException(
-                    ErrorCode.NOT_SUPPORTED,
-                    "a table with a connector is not supported; use CREATE SOURCE, and a materialized view to store its rows");
+                    ErrorCode.INVALID_STATEMENT,
+                    "a table that a connector fills is always an Iceberg table; leave out ENGINE");
+        } else if (upstream == null) {
+            new SourceCreation(call, ObjectKind.TABLE, statement).create();
+        } else {
+            new SourceCreation(call, ObjectKind.TABLE, statement).createFrom(upstream);
+        }
+        return call.done("CREATE TABLE");
+    }
+
+    private void plainTable(Statement.CreateTable statement, Options options) {
+        Definition.Header header = registry.header(ObjectKind.TABLE, statement.name(), statement.options(), null);
+        if (statement.wildcard()
+                || !statement.includes().isEmpty()
+                || statement.columns().size() == 0
+                || statement.keyNames().size() != statement.primaryKey().size()) {
+            throw new FreshetException(
+                    ErrorCode.INVALID_STATEMENT,
+                    "a table without a connector must list all its columns, and takes no INCLUDE");
         }
         options.allowOnly(Sets.union(
                 WatermarkOptions.NAMES,
@@ -153,7 +142,6 @@ final class Creation {
                 WatermarkOptions.read(options, statement.columns()),
                 options.flag(APPEND_ONLY).orElse(false));
         registry.addWithTable(table, table.columns(), key, TableLayout.parse(options, table.columns()));
-        return call.done("CREATE TABLE");
     }
 
     Result schema(Statement.CreateSchema statement) {

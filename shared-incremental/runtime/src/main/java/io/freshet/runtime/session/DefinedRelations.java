@@ -1,5 +1,7 @@
 package io.freshet.runtime.session;
 
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
 import io.freshet.engine.plan.Watermark;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.sql.RelationInfo;
@@ -23,8 +25,18 @@ record DefinedRelations(Names names, boolean maintained, Consumer<String> notice
         if (schema.equals(SystemTable.SCHEMA)) {
             return SystemTable.byId(schema + "." + name).map(SystemTable::info);
         }
-        return names.use(new Name(schema, name), Definition.Relation.class)
-                .map(found -> describe((Definition.Relation) found));
+        return names.use(new Name(schema, name), Definition.Relation.class).map(found -> describe(readable(found)));
+    }
+
+    private static Definition.Relation readable(Definition found) {
+        if (found instanceof Definition.SourceDefinition source
+                && source.form() == Definition.SourceDefinition.Form.LOG) {
+            throw new FreshetException(
+                    ErrorCode.INVALID_STATEMENT,
+                    "%s has no rows of its own; read one of its tables with CREATE TABLE t (*) FROM %s TABLE 'schema.table'"
+                            .formatted(source.title(), source.header().name()));
+        }
+        return (Definition.Relation) found;
     }
 
     @Override
@@ -67,7 +79,7 @@ record DefinedRelations(Names names, boolean maintained, Consumer<String> notice
     }
 
     private RelationInfo describe(Definition.Relation relation) {
-        boolean table = relation.kind() == ObjectKind.TABLE;
+        boolean table = relation.kind() == ObjectKind.TABLE && !(relation instanceof Definition.Maintained);
         List<Integer> key = table && !maintained ? null : relation.key();
         List<Integer> timeColumns = relation instanceof Definition.ViewDefinition view
                 ? view.plan().schedule().columns().keySet().stream().sorted().toList()

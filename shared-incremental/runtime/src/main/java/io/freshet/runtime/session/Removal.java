@@ -13,6 +13,7 @@ import io.freshet.runtime.maintain.Overview;
 import io.freshet.sql.statement.Name;
 import io.freshet.sql.statement.ObjectKind;
 import io.freshet.sql.statement.Statement;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -34,7 +35,7 @@ final class Removal {
         } else {
             Definition definition = call.names().requireDefined(statement.name(), kind, Access.Action.DROP);
             prepare(List.of(definition), statement.cascade());
-            remove(definition, statement.cascade());
+            new Captures(call).dropped(remove(definition, statement.cascade()));
         }
         return call.done("DROP " + kind.noun().toUpperCase(Locale.ROOT));
     }
@@ -75,7 +76,9 @@ final class Removal {
                             .formatted(schema, String.join(", ", inTheWay)));
         }
         prepare(held, true);
-        Lists.reverse(held).forEach(definition -> remove(definition, true));
+        List<Definition> gone = new ArrayList<>();
+        Lists.reverse(held).forEach(definition -> gone.addAll(remove(definition, true)));
+        new Captures(call).dropped(gone);
         lake.dropSchema(schema);
         return call.done("DROP SCHEMA");
     }
@@ -94,10 +97,11 @@ final class Removal {
         commit(all.stream().filter(gone -> gone.kind() == ObjectKind.SINK).toList());
     }
 
-    private void remove(Definition definition, boolean cascade) {
-        new Registry(call)
-                .remove(definition, cascade, definition.kind() != ObjectKind.SINK)
-                .forEach(dependent -> call.notice(dependent.title() + " was dropped too"));
+    private List<Definition> remove(Definition definition, boolean cascade) {
+        List<Definition> dependents =
+                new Registry(call).remove(definition, cascade, definition.kind() != ObjectKind.SINK);
+        dependents.forEach(dependent -> call.notice(dependent.title() + " was dropped too"));
+        return Stream.concat(dependents.stream(), Stream.of(definition)).toList();
     }
 
     /** A sink's table outlives it, so it gets all that the sink has taken. One that is failing must still be dropped. */

@@ -1,0 +1,13 @@
+package io.freshet.engine.capture;
+
+import io.freshet.engine.io.FileStore;
+import java.util.List;
+
+/** The folder in the warehouse where a {@link LogSource} keeps what it has read. */
+public record Spool(FileStore files, String folder, Lister lister) {
+    /** Lists the names of the files in the folder. */
+    @FunctionalInterface
+    public interface Lister {
+        List<String> names();
+    }
+}
