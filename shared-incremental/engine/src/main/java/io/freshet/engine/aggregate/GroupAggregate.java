@@ -103,7 +103,7 @@ final class GroupAggregate implements Operator {
         private void addInBatches(Delta delta) {
             for (int from = 0; from < delta.size(); from += Delta.BATCH_ROWS) {
                 int count = Math.min(Delta.BATCH_ROWS, delta.size() - from);
-                if (inHand().exceeds(mostGroups)) {
+                if (inHand().exceeds(mostGroups, context.scratch().budget().workingBytes())) {
                     setGroupsAside();
                 }
                 inHand().add(

@@ -23,7 +23,8 @@ import java.util.List;
  * with weight 1.
  */
 final class GroupsInHand {
-    private static final long MOST_BYTES = 16 << 20;
+    /** About what a group takes here beyond its key, its record and its variable part, for each call and for itself. */
+    private static final long SLOT_BYTES = 32;
 
     private final Grouping grouping;
     private final List<Accumulator> accumulators;
@@ -37,11 +38,12 @@ final class GroupsInHand {
         accumulators = grouping.calls.stream().map(BoundCall::newAccumulator).toList();
     }
 
-    boolean exceeds(int mostGroups) {
+    boolean exceeds(int mostGroups, long mostBytes) {
         long bytes = index.keyBytes()
+                + SLOT_BYTES * index.size() * (1 + accumulators.size())
                 + loaded.position()
                 + accumulators.stream().mapToLong(Accumulator::variableBytes).sum();
-        return index.size() > mostGroups || bytes > MOST_BYTES;
+        return index.size() > mostGroups || bytes > mostBytes;
     }
 
     void add(Delta delta) {

@@ -14,6 +14,7 @@ import io.freshet.engine.operator.Scatter;
 import io.freshet.engine.operator.Step;
 import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.row.Keys;
+import io.freshet.engine.row.OpenRowCodec;
 import io.freshet.engine.row.RowCodec;
 import io.freshet.engine.state.OrderedStateMap;
 import io.freshet.engine.state.StateMap;
@@ -36,13 +37,13 @@ public final class LatestByKey implements Operator {
 
     private final PlanNode.LatestByKey node;
     private final OperatorContext context;
-    private final RowCodec rowCodec;
+    private final OpenRowCodec rowCodec;
     private final RowCodec keyCodec;
 
     public LatestByKey(PlanNode.LatestByKey node, OperatorContext context) {
         this.node = node;
         this.context = context;
-        rowCodec = new RowCodec(node.types());
+        rowCodec = new OpenRowCodec(node.types());
         keyCodec = new RowCodec(node.key().stream().map(node.types()::get).toList());
     }
 

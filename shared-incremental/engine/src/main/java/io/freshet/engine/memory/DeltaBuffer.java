@@ -10,8 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Deltas in order: in memory while the budget allows, and from then on in a local file. One thread uses it at a time. */
 public final class DeltaBuffer implements AutoCloseable {
-    /** A buffer this small stays in memory even when state has used up the budget. */
-    private static final long ALWAYS_RESIDENT = 256 << 10;
 
     private final List<Type> types;
     private final Scratch scratch;
@@ -33,13 +31,12 @@ public final class DeltaBuffer implements AutoCloseable {
         long size = delta.retainedBytes();
         rows += delta.size();
         bytes += size;
-        MemoryBudget budget = scratch.budget();
-        if (overflow == null && budget.exceeded() && residentBytes + size > Math.min(ALWAYS_RESIDENT, budget.limit())) {
+        if (overflow == null && !scratch.budget().tryBuffer(size)) {
             overflow = new DeltaFile(types, scratch.directory());
         }
         if (overflow == null) {
             resident.add(delta);
-            account(size);
+            residentBytes += size;
         } else {
             overflow.append(delta);
         }
@@ -68,7 +65,7 @@ public final class DeltaBuffer implements AutoCloseable {
             public @Nullable Delta next() {
                 Delta delta = resident.poll();
                 if (delta != null) {
-                    account(-delta.retainedBytes());
+                    release(delta.retainedBytes());
                     return delta;
                 }
                 delta = overflow == null ? null : spilled.next();
@@ -85,16 +82,16 @@ public final class DeltaBuffer implements AutoCloseable {
         };
     }
 
-    private void account(long change) {
-        residentBytes += change;
-        scratch.budget().add(change);
+    private void release(long freed) {
+        residentBytes -= freed;
+        scratch.budget().releaseBuffered(freed);
     }
 
     /** Empties the buffer. */
     @Override
     public void close() {
         resident.clear();
-        account(-residentBytes);
+        release(residentBytes);
         rows = 0;
         bytes = 0;
         DeltaFile file = overflow;

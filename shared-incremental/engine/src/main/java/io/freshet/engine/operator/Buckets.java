@@ -17,8 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Cuts a step's rows by key into pieces that fit in memory. Rows of one key stay together, and in order. */
 public final class Buckets {
-    private static final long MAX_BUCKET_BYTES = 16 << 20;
-    private static final long MIN_BUCKET_BYTES = 64 << 10;
+
     private static final int MAX_BUCKETS = 512;
 
     private final List<Type> types;
@@ -32,9 +31,7 @@ public final class Buckets {
         buckets.add(all);
         try {
             input.forEach(all::add);
-            long target = Math.max(
-                    MIN_BUCKET_BYTES,
-                    Math.min(MAX_BUCKET_BYTES, scratch.budget().limit() / 16));
+            long target = scratch.budget().workingBytes();
             if (all.bytes() > target) {
                 spread(all, (int) Math.min(MAX_BUCKETS, all.bytes() / target + 1), key, scratch);
             }

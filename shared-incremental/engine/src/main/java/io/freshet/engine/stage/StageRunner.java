@@ -58,9 +58,8 @@ final class StageRunner implements AutoCloseable {
 
     @Override
     public void close() {
-        try {
-            operator.close();
-        } finally {
+        // The state goes first, as that takes it back from any thread that is making it spill.
+        try (operator) {
             state.close();
         }
     }
@@ -89,6 +88,7 @@ final class StageRunner implements AutoCloseable {
         }
 
         private DeltaStream start() {
+            state.resume();
             if (!routes.equals(work.stage().routes())) {
                 routes = work.stage().routes();
                 routers = routes.stream()
@@ -135,6 +135,7 @@ final class StageRunner implements AutoCloseable {
                     errors,
                     stepOf(work.stage().owner()).reported());
             finished = true;
+            state.pause();
             onFinish.accept(StageRunner.this);
             return report;
         }

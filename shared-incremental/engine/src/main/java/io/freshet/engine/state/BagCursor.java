@@ -60,10 +60,10 @@ public final class BagCursor {
         if (range == null || !range.next()) {
             return false;
         }
-        array = range.key();
-        offset = range.prefixLength();
-        length = array.length - offset;
-        weight = Pages.getLong(range.value(), 0);
+        array = range.suffix.bytes;
+        offset = range.suffix.start;
+        length = range.suffix.length;
+        weight = DiskBags.weightOf(range.value);
         return true;
     }
 

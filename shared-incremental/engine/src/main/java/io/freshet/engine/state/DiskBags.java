@@ -1,51 +1,29 @@
 package io.freshet.engine.state;
 
 import io.freshet.engine.row.Keys;
-import java.nio.file.Path;
-import java.util.Arrays;
 
 /**
  * A spilled shard of bags. Every value is a stored key of its own, whose suffix is the bag and the value, so one change
- * never reads a whole bag. With no suffix, a stored key gives the number of values in each bag.
+ * never reads a whole bag. With no suffix, a stored key gives a bit for each bag that has values.
  */
 final class DiskBags extends DiskShard implements Shard.Bags {
     /** Keys are looked up by their bytes, so any handle will do. */
     private static final int ANY_HEAD = 1;
 
-    private final int bags;
+    private final Span stored = new Span();
+    private final byte[] number = new byte[Varints.MAX_BYTES];
 
-    // The sizes of the last key's bags, which are written back when another key takes its place.
-    private byte[] sizesKey = {};
-    private byte[] sizes = {};
-    private boolean sizesChanged;
+    /** The bags of the key that was looked up last. */
+    private long filled;
 
-    DiskBags(Path scratch, int bags) {
-        super(scratch);
-        this.bags = bags;
+    DiskBags(NodeCache cache) {
+        super(cache);
     }
 
     @Override
     public int head(Entry entry, boolean adding) {
-        byte[] key = storedKey(entry.key, 0);
-        if (!Arrays.equals(key, sizesKey)) {
-            writeSizes();
-            byte[] stored = store.get(key);
-            sizesKey = key;
-            sizes = stored != null ? stored : new byte[Long.BYTES * bags];
-        }
-        return adding || filledBags() != 0 ? ANY_HEAD : Pages.NONE;
-    }
-
-    private void writeSizes() {
-        if (!sizesChanged) {
-            return;
-        }
-        if (filledBags() == 0) {
-            store.delete(sizesKey);
-        } else {
-            store.put(sizesKey, sizes, 0, sizes.length);
-        }
-        sizesChanged = false;
+        filled = findNumber(storedKey(entry.key, 0));
+        return adding || filled != 0 ? ANY_HEAD : Pages.NONE;
     }
 
     @Override
@@ -55,50 +33,66 @@ final class DiskBags extends DiskShard implements Shard.Bags {
 
     @Override
     public long add(int head, Entry change) {
-        byte[] key = valueKey(change);
-        long size = Pages.getLong(sizes, Long.BYTES * change.bag);
-        byte[] stored = size == 0 ? null : store.get(key);
-        long weight = Math.addExact(stored == null ? 0 : Pages.getLong(stored, 0), change.weight);
-        if (weight != 0) {
-            byte[] encoded = new byte[Long.BYTES];
-            Pages.setLong(encoded, 0, weight);
-            store.put(key, encoded, 0, encoded.length);
-        } else if (stored != null) {
-            store.delete(key);
+        Span key = valueKey(change.key, change.bag, change.value);
+        long oldWeight = Varints.unzigzag(findNumber(key));
+        if (change.weight == 0) {
+            return oldWeight;
         }
-        int added = (weight == 0 ? 0 : 1) - (stored == null ? 0 : 1);
-        if (added != 0) {
-            count(added, added * change.recordBytes());
-            Pages.setLong(sizes, Long.BYTES * change.bag, size + added);
-            sizesChanged = true;
+        long weight = Math.addExact(oldWeight, change.weight);
+        putNumber(key, Varints.zigzag(weight));
+        if (oldWeight == 0) {
+            count(1, change.recordBytes());
+            setFilled(change.key, filled | (1L << change.bag));
+        } else if (weight == 0) {
+            count(-1, -change.recordBytes());
+            if (!values(change.key, change.bag).next()) {
+                setFilled(change.key, filled & ~(1L << change.bag));
+            }
         }
         return weight;
     }
 
-    @Override
-    public long weight(int head, Entry entry) {
-        byte[] stored = store.get(valueKey(entry));
-        return stored == null ? 0 : Pages.getLong(stored, 0);
+    private void setFilled(Span key, long bags) {
+        if (bags != filled) {
+            filled = bags;
+            Span head = storedKey(key, 0);
+            tree.find(head);
+            putNumber(head, bags);
+        }
     }
 
-    private byte[] valueKey(Entry entry) {
-        byte[] key = storedKey(entry.key, 1, entry.value);
-        key[suffixStart(entry.key)] = (byte) entry.bag;
-        return key;
+    /** What a key holds; 0 if it is absent. */
+    private long findNumber(Span key) {
+        if (!tree.find(key)) {
+            return 0;
+        }
+        tree.readValue(stored);
+        return Varints.read(stored.bytes, stored.start);
+    }
+
+    /** Changes what the key that was looked for holds. */
+    private void putNumber(Span key, long value) {
+        if (value == 0) {
+            tree.remove();
+        } else {
+            stored.set(number, 0, Varints.write(value, number, 0));
+            tree.put(key, stored);
+        }
+    }
+
+    @Override
+    public long weight(int head, Entry entry) {
+        return Varints.unzigzag(findNumber(valueKey(entry.key, entry.bag, entry.value)));
+    }
+
+    private Span valueKey(Span key, int bag, Span value) {
+        Span whole = storedKey(key, 1, value);
+        whole.bytes[whole.length - value.length - 1] = (byte) bag;
+        return whole;
     }
 
     @Override
     public long filled(int head) {
-        return filledBags();
-    }
-
-    private long filledBags() {
-        long filled = 0;
-        for (int bag = 0; bag < bags; bag++) {
-            if (Pages.getLong(sizes, Long.BYTES * bag) != 0) {
-                filled |= 1L << bag;
-            }
-        }
         return filled;
     }
 
@@ -106,19 +100,25 @@ final class DiskBags extends DiskShard implements Shard.Bags {
     public void open(int head, Keys keys, int row, int bag, BagCursor cursor) {
         Span key = new Span();
         key.set(keys.encoded(), row);
-        byte[] prefix = storedKey(key, 1);
-        prefix[suffixStart(key)] = (byte) bag;
-        cursor.start(new DiskRange(store, prefix, null, false));
+        cursor.start(values(key, bag));
+    }
+
+    private DiskRange values(Span key, int bag) {
+        return new DiskRange(tree, valueKey(key, bag, new Span()).toArray(), null, false);
+    }
+
+    static long weightOf(Span storedValue) {
+        return Varints.unzigzag(Varints.read(storedValue.bytes, storedValue.start));
     }
 
     @Override
-    boolean read(byte[] storedKey, int suffixStart, byte[] storedValue, Entry entry) {
-        if (suffixStart == storedKey.length) {
+    boolean read(Span suffix, Span storedValue, Entry entry) {
+        if (suffix.length == 0) {
             return false;
         }
-        entry.bag = storedKey[suffixStart];
-        entry.value.set(storedKey, suffixStart + 1, storedKey.length - suffixStart - 1);
-        entry.weight = Pages.getLong(storedValue, 0);
+        entry.bag = suffix.bytes[suffix.start];
+        entry.value.set(suffix.bytes, suffix.start + 1, suffix.length - 1);
+        entry.weight = weightOf(storedValue);
         return true;
     }
 }

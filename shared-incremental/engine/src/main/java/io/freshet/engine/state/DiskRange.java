@@ -1,88 +1,101 @@
 package io.freshet.engine.state;
 
-import java.util.ArrayList;
-import java.util.List;
+import com.google.common.primitives.Bytes;
+import io.freshet.engine.data.BytesColumn;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Walks the spilled keys that have one prefix, in chunks that start small and grow. A walk that stops early has read
- * little, and no native iterator outlives a call.
+ * little. A chunk is a copy, so its bytes stay as they are whatever becomes of the pages.
  */
 final class DiskRange {
     private static final int FIRST_CHUNK = 2;
     private static final int MAX_CHUNK = 1024;
-    private static final int MAX_CHUNK_BYTES = 256 << 10;
+    private static final int MAX_CHUNK_BYTES = 64 << 10;
+    private static final BytesColumn NO_CHUNK = new BytesColumn.Builder(0).build();
 
-    private final SpillStore store;
+    /** What follows the prefix in the current key. */
+    final Span suffix = new Span();
+
+    final Span value = new Span();
+
+    private final PagedTree tree;
     private final byte[] prefix;
-    private final byte @Nullable [] from;
+    private final byte[] start;
     private final boolean descending;
-    private final List<byte[]> keys = new ArrayList<>();
-    private final List<byte[]> values = new ArrayList<>();
+
+    /** Suffixes and values in turn. */
+    private BytesColumn chunk = NO_CHUNK;
+
     private int chunkRows = FIRST_CHUNK;
-    private long chunkBytes;
-    private int position = -1;
+    private int position;
     private boolean chunkIsFirst = true;
     private boolean chunkIsLast;
     private byte @Nullable [] resumeAt;
 
-    DiskRange(SpillStore store, byte[] prefix, byte @Nullable [] from, boolean descending) {
-        this.store = store;
+    /** A walk from a suffix on; or, with none, from the end that it leaves from. */
+    DiskRange(PagedTree tree, byte[] prefix, byte @Nullable [] from, boolean descending) {
+        this.tree = tree;
         this.prefix = prefix;
-        this.from = from;
         this.descending = descending;
+        start = from != null ? Bytes.concat(prefix, from) : descending ? successor(prefix) : prefix;
+    }
+
+    /** The least key above all that have this prefix. There is one, since the last byte of a length is below 128. */
+    private static byte[] successor(byte[] prefix) {
+        int last = prefix.length - 1;
+        while (prefix[last] == (byte) 0xFF) {
+            last--;
+        }
+        byte[] successor = Arrays.copyOf(prefix, last + 1);
+        successor[last]++;
+        return successor;
     }
 
     boolean next() {
-        if (position + 1 == keys.size() && !chunkIsLast) {
+        if (position == chunk.size() && !chunkIsLast) {
             readChunk();
         }
-        if (position + 1 == keys.size()) {
+        if (position == chunk.size()) {
             return false;
         }
-        position++;
+        suffix.set(chunk, position++);
+        value.set(chunk, position++);
         return true;
     }
 
     private void readChunk() {
+        Span from = new Span();
+        from.set(resumeAt == null ? start : resumeAt);
         chunkIsFirst = resumeAt == null;
         chunkIsLast = true;
-        chunkBytes = 0;
-        position = -1;
-        keys.clear();
-        values.clear();
-        store.walk(prefix, chunkIsFirst ? from : resumeAt, descending, (key, value) -> {
-            if (keys.size() == chunkRows || chunkBytes > MAX_CHUNK_BYTES) {
-                resumeAt = key;
+        BytesColumn.Builder pairs = new BytesColumn.Builder(2 * FIRST_CHUNK, 64);
+        tree.walk(from, descending, (key, stored) -> {
+            if (!key.startsWith(prefix)) {
+                // Only the prefix's successor comes before the range.
+                return descending && key.compareTo(prefix, 0, prefix.length) > 0;
+            }
+            if (pairs.size() == 2 * chunkRows || pairs.position() > MAX_CHUNK_BYTES) {
+                resumeAt = key.toArray();
                 chunkIsLast = false;
                 return false;
             }
-            keys.add(key);
-            values.add(value);
-            chunkBytes += key.length + value.length;
+            pairs.append(key.bytes, key.start + prefix.length, key.length - prefix.length);
+            stored.appendTo(pairs);
             return true;
         });
+        chunk = pairs.build();
+        position = 0;
         chunkRows = Math.min(MAX_CHUNK, 4 * chunkRows);
     }
 
     void rewind() {
-        position = -1;
+        position = 0;
         if (!chunkIsFirst) {
             resumeAt = null;
             chunkIsLast = false;
-            keys.clear();
+            chunk = NO_CHUNK;
         }
-    }
-
-    int prefixLength() {
-        return prefix.length;
-    }
-
-    byte[] key() {
-        return keys.get(position);
-    }
-
-    byte[] value() {
-        return values.get(position);
     }
 }

@@ -1,49 +1,49 @@
 package io.freshet.engine.state;
 
-import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.function.Consumer;
 
-/** A shard in the {@link SpillStore}. Each of its keys there is the shard's id, a key's length, that key and a suffix. */
+/**
+ * A shard in a {@link PagedTree}. Each stored key is a key's length, that key and a suffix, so all that one key has lies
+ * together, and usually in one page.
+ */
 abstract class DiskShard extends Shard {
-    private static final int KEY_LENGTH = Long.BYTES;
-    private static final int KEY = KEY_LENGTH + Integer.BYTES;
+    private static final int KEPT_BUFFER_BYTES = 256;
 
-    final SpillStore store;
-    private final byte[] id;
+    final PagedTree tree;
 
-    DiskShard(Path scratch) {
-        store = SpillStore.acquire(scratch);
-        id = store.newPrefix();
+    private final byte[] buffer = new byte[KEPT_BUFFER_BYTES];
+    private final Span stored = new Span();
+
+    DiskShard(NodeCache cache) {
+        tree = new PagedTree(cache);
     }
 
     /** Fills in the rest of an entry from a stored pair, and says whether the pair is an entry at all. */
-    abstract boolean read(byte[] storedKey, int suffixStart, byte[] storedValue, Entry entry);
+    abstract boolean read(Span suffix, Span storedValue, Entry entry);
 
-    /** A stored key that ends in room for a suffix. */
-    final byte[] storedKey(Span key, int suffixLength) {
-        byte[] stored = Arrays.copyOf(id, KEY + key.length + suffixLength);
-        Pages.setInt(stored, KEY_LENGTH, key.length);
-        key.copyTo(stored, KEY);
+    /** A stored key that ends in room for a suffix. The next call reuses it. */
+    final Span storedKey(Span key, int suffixLength) {
+        int length = Varints.length(key.length) + key.length + suffixLength;
+        stored.set(length <= buffer.length ? buffer : new byte[length], 0, length);
+        key.copyTo(stored.bytes, Varints.write(key.length, stored.bytes, 0));
         return stored;
     }
 
-    final byte[] storedKey(Span key, int room, Span suffix) {
-        byte[] stored = storedKey(key, room + suffix.length);
-        suffix.copyTo(stored, stored.length - suffix.length);
+    final Span storedKey(Span key, int room, Span suffix) {
+        suffix.copyTo(storedKey(key, room + suffix.length).bytes, stored.length - suffix.length);
         return stored;
-    }
-
-    static int suffixStart(Span key) {
-        return KEY + key.length;
     }
 
     @Override
     final void scan(Consumer<Entry> sink) {
         Entry entry = new Entry();
-        store.walk(id, null, false, (key, value) -> {
-            entry.setKey(key, KEY, Pages.getInt(key, KEY_LENGTH));
-            if (read(key, suffixStart(entry.key), value, entry)) {
+        Span suffix = new Span();
+        tree.walk(null, false, (key, value) -> {
+            int length = (int) Varints.read(key.bytes, key.start);
+            int suffixOffset = Varints.length(length) + length;
+            entry.setKey(key.bytes, key.start + suffixOffset - length, length);
+            suffix.set(key.bytes, key.start + suffixOffset, key.length - suffixOffset);
+            if (read(suffix, value, entry)) {
                 sink.accept(entry);
             }
             return true;
@@ -57,6 +57,6 @@ abstract class DiskShard extends Shard {
 
     @Override
     final void release() {
-        store.release(id);
+        tree.drop();
     }
 }

@@ -1,19 +1,9 @@
 package io.freshet.engine.state;
 
 import com.google.common.primitives.Ints;
-import io.freshet.engine.ErrorCode;
-import io.freshet.engine.FreshetException;
 import io.freshet.engine.memory.Scratch;
-import java.io.DataInputStream;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
+import io.freshet.engine.memory.ScratchFile;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The changes since the last checkpoint that no resident shard remembers: those made to spilled shards, and those of
@@ -24,15 +14,16 @@ final class Journal implements AutoCloseable {
 
     private final Scratch scratch;
     private RecordBlock block = new RecordBlock();
-    private @Nullable FileChannel file;
+    private final ScratchFile file;
     private long fileBytes;
-    private int fileBlocks;
+
     private int accountedBytes;
     private boolean recording;
     private boolean abandoned;
 
     Journal(Scratch scratch) {
         this.scratch = scratch;
+        file = new ScratchFile(scratch.directory());
     }
 
     boolean isRecording() {
@@ -72,37 +63,20 @@ final class Journal implements AutoCloseable {
     }
 
     private void writeBlock() {
-        try {
-            if (file == null) {
-                file = FileChannel.open(
-                        Files.createTempFile(Files.createDirectories(scratch.directory()), "journal-", null),
-                        StandardOpenOption.READ,
-                        StandardOpenOption.WRITE,
-                        StandardOpenOption.DELETE_ON_CLOSE);
-            }
-            OutputStream output = Channels.newOutputStream(file.position(fileBytes));
-            output.write(Ints.toByteArray(block.length()));
-            output.write(block.bytes(), 0, block.length());
-        } catch (IOException e) {
-            throw scratchFailure(scratch.directory(), e);
-        }
+        file.write(fileBytes, Ints.toByteArray(block.length()), Integer.BYTES);
+        file.write(fileBytes + Integer.BYTES, block.bytes(), block.length());
         fileBytes += Integer.BYTES + block.length();
-        fileBlocks++;
         block.clear();
     }
 
     void replay(RecordBlock.Sink sink) {
-        if (file != null) {
-            try {
-                DataInputStream input = new DataInputStream(Channels.newInputStream(file.position(0)));
-                for (int i = 0; i < fileBlocks; i++) {
-                    byte[] bytes = new byte[input.readInt()];
-                    input.readFully(bytes);
-                    RecordBlock.read(bytes, bytes.length, sink);
-                }
-            } catch (IOException e) {
-                throw scratchFailure(scratch.directory(), e);
-            }
+        byte[] length = new byte[Integer.BYTES];
+        for (long position = 0; position < fileBytes; ) {
+            file.read(position, length);
+            byte[] bytes = new byte[Ints.fromByteArray(length)];
+            file.read(position + Integer.BYTES, bytes);
+            RecordBlock.read(bytes, bytes.length, sink);
+            position += Integer.BYTES + bytes.length;
         }
         RecordBlock.read(block.bytes(), block.length(), sink);
     }
@@ -121,23 +95,6 @@ final class Journal implements AutoCloseable {
         block = new RecordBlock();
         account();
         fileBytes = 0;
-        fileBlocks = 0;
-        FileChannel open = file;
-        file = null;
-        if (open != null) {
-            try {
-                open.close();
-            } catch (IOException e) {
-                throw scratchFailure(scratch.directory(), e);
-            }
-        }
-    }
-
-    static FreshetException scratchFailure(Path directory, Exception cause) {
-        return new FreshetException(
-                ErrorCode.UNAVAILABLE,
-                "cannot keep state on local disk in %s: %s. Make room there, or raise the setting \"memory\""
-                        .formatted(directory, FreshetException.describe(cause)),
-                cause);
+        file.close();
     }
 }

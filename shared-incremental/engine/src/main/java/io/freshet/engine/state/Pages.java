@@ -8,7 +8,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
- * Records laid end to end in byte arrays, which start tiny and double up to a fixed size. A record never moves, and
+ * Records laid end to end in byte arrays, which start tiny and grow by quarters up to a fixed size. A record never moves, and
  * its address is its page and offset in one int. Later records have greater addresses.
  */
 final class Pages {
@@ -40,12 +40,12 @@ final class Pages {
 
     private void addPage(int length) {
         checkState(last + 1 < MAX_PAGES, "One write added more to a state table than it can address");
-        int doubled = 2 * Math.min(PAGE_BYTES / 2, Math.max(FIRST_PAGE_BYTES / 2, pages[last].length));
+        int grown = (int) Math.min(PAGE_BYTES, Math.max(FIRST_PAGE_BYTES, capacity / 4));
         if (++last == pages.length) {
             pages = Arrays.copyOf(pages, 2 * last);
             ends = Arrays.copyOf(ends, 2 * last);
         }
-        pages[last] = new byte[Math.max(doubled, length)];
+        pages[last] = new byte[Math.max(grown, length <= PAGE_BYTES / 32 && last > 1 ? 4 * length : length)];
         capacity += pages[last].length;
     }
 

@@ -106,13 +106,23 @@ public final class PartitionState implements StateStore, AutoCloseable {
             throw new IllegalStateException("Transient state takes no checkpoint");
         }
         List<StateFile> files = log.checkpoint(location);
-        residency.tables().forEach(Table::reloadWhatFits);
+        residency.reloadWhatFits();
         return files;
     }
 
-    /** Spills from the larger tables if the budget is exceeded. Open cursors and probes stay valid. */
+    /** Spills if the process's state is over the budget. Open cursors and probes stay valid. */
     public void trim() {
         residency.trim();
+    }
+
+    /** Lets other threads make this partition spill, until {@link #resume}. Meanwhile it may only be closed. */
+    public void pause() {
+        residency.pause();
+    }
+
+    /** Takes the partition back into use. It throws if a spill failed while it was paused. */
+    public void resume() {
+        residency.resume();
     }
 
     /** The size of the tables, in memory and spilled. */
@@ -122,12 +132,12 @@ public final class PartitionState implements StateStore, AutoCloseable {
 
     /** The size of the entries alone, without the garbage that their tables have yet to reclaim. */
     public long liveBytes() {
-        return residency.tables().stream().mapToLong(Table::liveBytes).sum();
+        return residency.liveBytes();
     }
 
-    /** The size of the entries on local disk, before compression. */
+    /** The size of the entries on local disk. */
     public long spilledBytes() {
-        return residency.tables().stream().mapToLong(Table::spilledBytes).sum();
+        return residency.spilledBytes();
     }
 
     /** Gives back the memory and the local disk. */

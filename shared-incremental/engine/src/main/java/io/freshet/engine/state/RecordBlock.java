@@ -27,18 +27,14 @@ final class RecordBlock {
         }
         writeNumber(table);
         writeNumber(change.bag);
-        writeNumber((change.weight << 1) ^ (change.weight >> 63));
+        writeNumber(Varints.zigzag(change.weight));
         writeSpan(change.key);
         writeSpan(change.sortKey);
         writeSpan(change.value);
     }
 
     private void writeNumber(long number) {
-        long rest = number;
-        for (; (rest & ~0x7FL) != 0; rest >>>= 7) {
-            bytes[length++] = (byte) (rest | 0x80);
-        }
-        bytes[length++] = (byte) rest;
+        length = Varints.write(number, bytes, length);
     }
 
     private void writeSpan(Span span) {
@@ -71,10 +67,9 @@ final class RecordBlock {
         ByteBuffer input = ByteBuffer.wrap(bytes, 0, length);
         Entry change = new Entry();
         while (input.hasRemaining()) {
-            int table = (int) readNumber(input);
-            change.bag = (int) readNumber(input);
-            long zigzag = readNumber(input);
-            change.weight = (zigzag >>> 1) ^ -(zigzag & 1);
+            int table = (int) readNumber(input, bytes);
+            change.bag = (int) readNumber(input, bytes);
+            change.weight = Varints.unzigzag(readNumber(input, bytes));
             readSpan(input, bytes, change.key);
             readSpan(input, bytes, change.sortKey);
             readSpan(input, bytes, change.value);
@@ -83,19 +78,14 @@ final class RecordBlock {
         }
     }
 
-    private static long readNumber(ByteBuffer input) {
-        long number = 0;
-        for (int shift = 0; ; shift += 7) {
-            byte next = input.get();
-            number |= (next & 0x7FL) << shift;
-            if (next >= 0) {
-                return number;
-            }
-        }
+    private static long readNumber(ByteBuffer input, byte[] bytes) {
+        long number = Varints.read(bytes, input.position());
+        input.position(input.position() + Varints.length(number));
+        return number;
     }
 
     private static void readSpan(ByteBuffer input, byte[] bytes, Span span) {
-        int length = (int) readNumber(input);
+        int length = (int) readNumber(input, bytes);
         span.set(bytes, input.position(), length);
         input.position(input.position() + length);
     }

@@ -3,40 +3,52 @@ package io.freshet.engine.state;
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 
-import com.google.common.io.Closer;
 import io.freshet.engine.memory.MemoryBudget;
 import io.freshet.engine.memory.Scratch;
 import io.freshet.engine.row.KeyGroups;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** The tables of one partition, and the choice of which of their shards leave memory. */
-final class Residency implements AutoCloseable {
-    /** While the budget is only just exceeded, a table stays in memory unless it takes this fraction of it. */
-    private static final int LARGE_TABLE_FRACTION = 32;
-
-    /** The size below which a table is not worth a spill however far the budget is exceeded. */
+/**
+ * The tables of one partition, and the choice of what leaves memory when the budget asks.
+ *
+ * <p>It belongs to one thread, except while it is paused: then any thread that needs memory may make it spill.
+ */
+final class Residency implements MemoryBudget.Holder, AutoCloseable {
+    /** The size below which a table is not worth a spill. */
     private static final long TINY_TABLE_BYTES = 64 << 10;
 
+    /** Resident shards make way for a cache of this fraction of what is spilled, which holds far more than the inner nodes. */
+    private static final int CACHED_FRACTION = 16;
+
     private final KeyGroups groups;
-    private final Scratch scratch;
+    private final MemoryBudget budget;
     private final Journal journal;
+    private final NodeCache cache;
     private final int shardScale;
     private final List<Table> tables = new ArrayList<>();
+    private volatile long spareBytes;
+    private boolean paused;
+    private @Nullable RuntimeException failureWhilePaused;
 
     Residency(KeyGroups groups, Scratch scratch, Journal journal) {
         this.groups = groups;
-        this.scratch = scratch;
         this.journal = journal;
+        budget = scratch.budget();
+        cache = new NodeCache(scratch, this::account);
         shardScale = (Table.SHARDS << 16) / (groups.end() - groups.first());
+        budget.register(this);
     }
 
-    Scratch scratch() {
-        return scratch;
+    MemoryBudget budget() {
+        return budget;
+    }
+
+    NodeCache cache() {
+        return cache;
     }
 
     List<Table> tables() {
@@ -61,27 +73,81 @@ final class Residency implements AutoCloseable {
         return table;
     }
 
-    /** Spills shards of the largest tables until the budget holds, or only small tables are left. */
+    /** Records that a table or the cache has changed size by this much. */
+    void account(long change) {
+        budget.add(change);
+        long spare = cache.spareBytes();
+        for (Table table : tables) {
+            spare += isTiny(table) ? 0 : table.memoryBytes();
+        }
+        spareBytes = spare;
+    }
+
+    private boolean isTiny(Table table) {
+        return table.memoryBytes() <= Math.min(TINY_TABLE_BYTES, budget.limit() / 32);
+    }
+
+    /** Brings the process's state back within the budget. A cache that is short of memory takes it from larger holders. */
     void trim() {
-        while (scratch.budget().exceeded() && !tables.isEmpty()) {
-            Table largest = Collections.max(tables, Comparator.comparingLong(Table::memoryBytes));
-            if (largest.memoryBytes() <= smallTableBytes()) {
-                break;
-            }
-            largest.spillLargestShard();
+        if (cache.takePressed() && spareBytes < budget.largestSpareBytes() / 2) {
+            cache.grow();
+        }
+        if (budget.room() < 0) {
+            budget.relieve(this);
         }
         journal.abandonIfLargerThan(this::liveBytes);
     }
 
-    /**
-     * A partition can spill only its own tables, and the large ones may be another's. So small tables wait for those
-     * to go, but what counts as small shrinks as the excess nears a quarter of the budget.
-     */
-    private long smallTableBytes() {
-        MemoryBudget budget = scratch.budget();
-        long large = budget.limit() / LARGE_TABLE_FRACTION;
-        long excess = budget.used() - budget.limit();
-        return Math.max(Math.min(large, TINY_TABLE_BYTES), large - 4 * excess / LARGE_TABLE_FRACTION);
+    @Override
+    public long spareBytes() {
+        return spareBytes;
+    }
+
+    @Override
+    public void shed() {
+        Optional<Table> largest =
+                tables.stream().filter(table -> !isTiny(table)).max(Comparator.comparingLong(Table::memoryBytes));
+        if (largest.isPresent() && cache.spareBytes() <= spilledBytes() / CACHED_FRACTION) {
+            largest.get().spillLargestShard();
+        } else if (cache.spareBytes() > 0) {
+            cache.shrink();
+        }
+    }
+
+    @Override
+    public synchronized boolean shedIfIdle() {
+        if (!paused) {
+            return false;
+        }
+        try {
+            shed();
+        } catch (RuntimeException e) {
+            // A shard may be half copied. That fails this partition's next task, and not the one that asked.
+            failureWhilePaused = e;
+            close();
+        }
+        return true;
+    }
+
+    synchronized void pause() {
+        paused = true;
+    }
+
+    synchronized void resume() {
+        paused = false;
+        if (failureWhilePaused != null) {
+            throw failureWhilePaused;
+        }
+    }
+
+    /** Brings spilled shards back while that leaves the budget ample room, and deletes the file with the last. */
+    void reloadWhatFits() {
+        for (Table table : tables) {
+            table.reloadWhile(bytes -> budget.room() + cache.memoryBytes() - bytes > budget.limit() / 4);
+        }
+        if (tables.stream().noneMatch(Table::hasSpilled)) {
+            cache.close();
+        }
     }
 
     /** About what a base file would take. */
@@ -89,15 +155,17 @@ final class Residency implements AutoCloseable {
         return tables.stream().mapToLong(Table::liveBytes).sum();
     }
 
+    long spilledBytes() {
+        return tables.stream().mapToLong(Table::spilledBytes).sum();
+    }
+
     @Override
-    public void close() {
-        try (Closer closer = Closer.create()) {
-            closer.register(journal::close);
-            for (Table table : tables) {
-                table.detachShards().forEach(shard -> closer.register(shard::release));
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    public synchronized void close() {
+        paused = false;
+        budget.unregister(this);
+        tables.forEach(Table::clear);
+        try (journal) {
+            cache.close();
         }
     }
 }

@@ -16,6 +16,10 @@ final class Span {
         length = newLength;
     }
 
+    void set(byte[] whole) {
+        set(whole, 0, whole.length);
+    }
+
     void set(BytesColumn column, int row) {
         set(column.bytes(), column.start(row), column.length(row));
     }
@@ -26,7 +30,24 @@ final class Span {
     }
 
     int compareTo(byte[] other, int otherStart, int otherLength) {
-        return Arrays.compareUnsigned(bytes, start, start + length, other, otherStart, otherStart + otherLength);
+        // Most keys differ within a few bytes, which a loop finds sooner than the library's vectors are set up.
+        int shared = Math.min(length, otherLength);
+        for (int i = 0; i < Math.min(shared, Long.BYTES); i++) {
+            if (bytes[start + i] != other[otherStart + i]) {
+                return Byte.compareUnsigned(bytes[start + i], other[otherStart + i]);
+            }
+        }
+        return shared <= Long.BYTES
+                ? length - otherLength
+                : Arrays.compareUnsigned(bytes, start, start + length, other, otherStart, otherStart + otherLength);
+    }
+
+    boolean startsWith(byte[] prefix) {
+        return length >= prefix.length && Arrays.equals(bytes, start, start + prefix.length, prefix, 0, prefix.length);
+    }
+
+    byte[] toArray() {
+        return Arrays.copyOfRange(bytes, start, start + length);
     }
 
     long hash() {

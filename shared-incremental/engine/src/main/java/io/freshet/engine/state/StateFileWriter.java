@@ -26,13 +26,17 @@ final class StateFileWriter implements RecordBlock.Sink, AutoCloseable {
 
     private final FileStore store;
     private final String location;
+    private final long mostWaitingBytes;
     private final @Nullable RecordBlock[] blocks = new RecordBlock[KeyGroups.COUNT];
     private final ByteArrayDataOutput blockIndex = ByteStreams.newDataOutput();
     private @Nullable OutputStream output;
     private int blockCount;
     private long blockBytes;
+    private long waitingBytes;
 
-    StateFileWriter(FileStore store, String location) {
+    /** A writer whose unfinished blocks hold about this many bytes at most. */
+    StateFileWriter(FileStore store, String location, long mostWaitingBytes) {
+        this.mostWaitingBytes = mostWaitingBytes;
         this.store = store;
         this.location = location;
     }
@@ -52,13 +56,17 @@ final class StateFileWriter implements RecordBlock.Sink, AutoCloseable {
             blocks[group] = block;
         }
         block.add(table, change);
-        if (block.isFull()) {
+        waitingBytes += change.recordBytes();
+        if (waitingBytes > mostWaitingBytes) {
+            flush();
+        } else if (block.isFull()) {
             write(group, block);
         }
     }
 
     /** Writes the blocks that are not full, which keeps neighbouring groups together in the file. */
     void flush() {
+        waitingBytes = 0;
         for (int group = 0; group < blocks.length; group++) {
             RecordBlock block = blocks[group];
             if (block != null && block.length() > 0) {

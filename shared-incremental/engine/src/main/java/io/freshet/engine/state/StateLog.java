@@ -90,7 +90,8 @@ final class StateLog {
 
     /** Writes what must follow the parts that are kept; after none, that is every live entry. */
     private Optional<StateFile> write(String location, int kept) {
-        try (StateFileWriter writer = new StateFileWriter(store, location)) {
+        try (StateFileWriter writer =
+                new StateFileWriter(store, location, residency.budget().workingBytes())) {
             if (kept > 0) {
                 for (Part part : parts.subList(kept, parts.size())) {
                     StateFileReader.read(store, part.file(), spec -> sink(residency.table(spec), writer), () -> {});

@@ -2,14 +2,11 @@ package io.freshet.engine.state;
 
 import static java.util.Objects.requireNonNull;
 
-import io.freshet.engine.memory.MemoryBudget;
 import io.freshet.engine.row.Keys;
-import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
+import java.util.function.LongPredicate;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -124,36 +121,39 @@ final class Table {
             }
         }
         move(largest, newSpilled());
-        account();
     }
 
-    /** Brings spilled shards back into memory while they leave half of the budget free. */
-    void reloadWhatFits() {
-        MemoryBudget budget = residency.scratch().budget();
+    /** Brings back the spilled shards whose size in memory passes the test. */
+    void reloadWhile(LongPredicate fits) {
         for (int index = 0; index < SHARDS; index++) {
             if (shards[index] instanceof DiskShard spilled
-                    && budget.used() + spilled.liveBytes() + RESIDENT_OVERHEAD * spilled.entries()
-                            < budget.limit() / 2) {
+                    && fits.test(spilled.liveBytes() + RESIDENT_OVERHEAD * spilled.entries())) {
                 move(index, newResident());
                 account();
+                residency.trim();
             }
         }
+    }
+
+    boolean hasSpilled() {
+        return Arrays.stream(shards).anyMatch(DiskShard.class::isInstance);
     }
 
     private void move(int index, Shard target) {
         Shard source = requireNonNull(shards[index]);
         shards[index] = target;
-        try {
-            if (isTracked() && source instanceof ResidentShard resident) {
-                resident.scanChanges(this::record);
-            }
-            source.scanForCopy(target::apply);
-            if (isTracked() && target instanceof ResidentShard resident) {
-                resident.markClean();
-            }
-        } finally {
-            source.release();
+        if (target instanceof DiskShard) {
+            // The cache may then grow into the shard's room while the tree is built.
+            account();
         }
+        if (isTracked() && source instanceof ResidentShard resident) {
+            resident.scanChanges(this::record);
+        }
+        source.scanForCopy(target::apply);
+        if (isTracked() && target instanceof ResidentShard resident) {
+            resident.markClean();
+        }
+        source.release();
     }
 
     private boolean isTracked() {
@@ -175,18 +175,19 @@ final class Table {
     }
 
     private Shard newSpilled() {
-        Path directory = residency.scratch().directory();
+
         return switch (spec.shape()) {
-            case MAP, ORDERED_MAP -> new DiskMap(directory);
-            case BAGS, TEMPORARY_BAGS -> new DiskBags(directory, spec.bags());
+            case MAP, ORDERED_MAP -> new DiskMap(residency.cache());
+            case BAGS, TEMPORARY_BAGS -> new DiskBags(residency.cache());
         };
     }
 
     private void account() {
         long bytes = sum(Shard::memoryBytes);
         if (bytes != memoryBytes) {
-            residency.scratch().budget().add(bytes - memoryBytes);
+            long change = bytes - memoryBytes;
             memoryBytes = bytes;
+            residency.account(change);
         }
     }
 
@@ -248,11 +249,9 @@ final class Table {
         account();
     }
 
-    /** Empties the table and gives its memory back; the result frees its disk. */
-    List<Shard> detachShards() {
-        List<Shard> detached = Arrays.stream(shards).filter(Objects::nonNull).toList();
+    /** Empties the table and gives its memory back. Its pages go with the partition's file. */
+    void clear() {
         Arrays.fill(shards, null);
         account();
-        return detached;
     }
 }

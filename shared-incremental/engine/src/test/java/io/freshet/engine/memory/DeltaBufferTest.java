@@ -37,7 +37,7 @@ class DeltaBufferTest {
 
         assertThat(buffer.rows()).isEqualTo(ROWS.size());
         assertThat(buffer.bytes()).isGreaterThan(800_000);
-        assertThat(budget.used()).isBetween(Math.min(limit, buffer.bytes()), limit + 64_000);
+        assertThat(budget.used()).isBetween(Math.min(limit / 4 - 64_000, buffer.bytes()), limit / 4);
         assertThat(WeightedRow.read(TYPES, buffer.drain())).isEqualTo(ROWS);
         assertThat(buffer.rows()).isZero();
         assertThat(budget.used()).isZero();
@@ -48,9 +48,10 @@ class DeltaBufferTest {
     void rowsStayInOrderWhenMemoryComesFreeAfterASpill() {
         MemoryBudget budget = new MemoryBudget(1L << 30);
         DeltaBuffer buffer = new DeltaBuffer(TYPES, new Scratch(budget, directory));
-        budget.add(1L << 31);
+        long takenByOthers = budget.limit() / 4 - (256 << 10);
+        assertThat(budget.tryBuffer(takenByOthers)).isTrue();
         WeightedRow.stream(TYPES, ROWS.subList(0, 4000), 100).forEach(buffer::add);
-        budget.add(-(1L << 31));
+        budget.releaseBuffered(takenByOthers);
         assertThat(budget.used()).isBetween(1L, 256L << 10);
         WeightedRow.stream(TYPES, ROWS.subList(4000, 5000), 100).forEach(buffer::add);
         assertThat(WeightedRow.read(TYPES, buffer.drain())).isEqualTo(ROWS);

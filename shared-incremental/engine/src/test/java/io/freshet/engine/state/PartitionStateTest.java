@@ -70,10 +70,10 @@ class PartitionStateTest {
         try (Partitions partitions = new Partitions(1, budget, directory)) {
             MemoryBudget memory = partitions.scratch().budget();
             StateMap map = partitions.get(0).map("map");
-            long heldByOthers = budget - (300 << 10);
+            long heldByOthers = memory.room() - (300 << 10);
             memory.add(heldByOthers);
             map.put(keys(keys), column(values));
-            assertThat(memory.used()).isLessThanOrEqualTo(budget);
+            assertThat(memory.room()).isNotNegative();
             assertThat(partitions.spilledBytes()).isPositive();
 
             memory.add(-heldByOthers);
