@@ -10,16 +10,28 @@ import org.apache.kafka.common.TopicPartition;
 /** Notes when any Kafka consumer of this JVM first returns a record, so that Flink's start-up goes untimed. */
 public final class FirstRecord implements ConsumerInterceptor<byte[], byte[]> {
     private static final AtomicLong MILLIS = new AtomicLong();
+    private static final AtomicLong COUNT = new AtomicLong();
 
-    /** The wall-clock time of the first record since the last call, or 0 if there was none. */
-    static long take() {
-        return MILLIS.getAndSet(0);
+    static void reset() {
+        MILLIS.set(0);
+        COUNT.set(0);
+    }
+
+    /** The wall-clock time of the first record since the reset, or 0 if there was none. */
+    static long millis() {
+        return MILLIS.get();
+    }
+
+    /** How many records have been fetched since the reset. */
+    static long count() {
+        return COUNT.get();
     }
 
     @Override
     public ConsumerRecords<byte[], byte[]> onConsume(ConsumerRecords<byte[], byte[]> records) {
         if (!records.isEmpty()) {
             MILLIS.compareAndSet(0, System.currentTimeMillis());
+            COUNT.addAndGet(records.count());
         }
         return records;
     }

@@ -27,6 +27,14 @@ public final class Benchmarks implements Callable<Integer> {
 
     private static final Map<String, Benchmark> BY_NAME = ImmutableMap.<String, Benchmark>builder()
             .put("logistics", options -> Comparison.besideFlink(options).report(new Logistics(options.scale)))
+            .put(
+                    "nexmark",
+                    options -> Series.besideFlink(Nexmark.SUITE, options).run().text())
+            .put("fleet", Fleet::run)
+            .put(
+                    "payments",
+                    options -> Series.besideFlink(Payments.SUITE, options).run().text())
+            .put("filter", Payments::filter)
             .put("spark", SparkBenchmark::run)
             .put("trino", new TrinoBenchmark())
             .buildOrThrow();

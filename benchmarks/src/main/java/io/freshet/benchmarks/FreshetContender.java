@@ -5,16 +5,16 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Freshet on an embedded catalog. The view is the Iceberg table. */
-record FreshetContender(int heapMegabytes, List<String> jvmOptions, Map<String, String> overrides)
+/** Freshet on an embedded catalog. A result that is kept is a view, which is an Iceberg table. */
+record FreshetContender(String name, int heapMegabytes, List<String> jvmOptions, Map<String, String> overrides)
         implements Contender {
     static final String VIEW = "outcome";
 
-    @Override
-    public String name() {
-        return "Freshet";
+    FreshetContender(int heapMegabytes, List<String> jvmOptions, Map<String, String> overrides) {
+        this("Freshet", heapMegabytes, jvmOptions, overrides);
     }
 
     @Override
@@ -25,7 +25,7 @@ record FreshetContender(int heapMegabytes, List<String> jvmOptions, Map<String, 
     }
 
     @Override
-    public Map<String, String> settings(Path folder) {
+    public Map<String, String> settings(Drain drain, Path folder) {
         Map<String, String> settings = new HashMap<>();
         settings.put("parallelism", Integer.toString(PARALLELISM));
         settings.put("checkpoint.interval", CHECKPOINT_SECONDS + "s");
@@ -34,20 +34,39 @@ record FreshetContender(int heapMegabytes, List<String> jvmOptions, Map<String, 
     }
 
     @Override
-    public List<String> statements(Workload workload, String broker, Path folder) {
+    public List<String> statements(Drain drain, Path folder) {
         List<String> statements = new ArrayList<>();
-        for (Topic topic : workload.topics()) {
+        for (Topic topic : drain.topics()) {
             String columns = topic.schema().fields().stream()
                     .map(column -> column.name() + " " + column.type())
                     .collect(Collectors.joining(", "));
             statements.add("""
-                    CREATE SOURCE %1$s (%2$s)
-                    WITH (connector = 'kafka', topic = '%1$s', properties.bootstrap.server = '%3$s',
-                          scan.startup.mode = 'earliest')
-                    FORMAT PLAIN ENCODE JSON""".formatted(topic.name(), columns, broker));
+                    CREATE SOURCE %s (%s%s)
+                    WITH (connector = 'kafka', topic = '%s', properties.bootstrap.server = '%s',
+                      scan.startup.mode = 'earliest')
+                    FORMAT PLAIN ENCODE JSON""".formatted(
+                            topic.name(),
+                            columns,
+                            drain.watermarkOf(topic),
+                            drain.backlog().nameOf(topic),
+                            drain.backlog().broker()));
         }
-        statements.add("CREATE MATERIALIZED VIEW " + VIEW + " AS " + workload.query());
+        if (drain.query().reads(Query.SIDE_INPUT)) {
+            statements.add("CREATE TABLE side_input (code BIGINT PRIMARY KEY, label VARCHAR)");
+            statements.add("INSERT INTO side_input SELECT n, CAST(n AS VARCHAR) FROM generate_series(0, 9999) AS t(n)");
+        }
+        statements.add(
+                drain.output() == Drain.Output.BLACKHOLE
+                        ? "CREATE SINK nowhere AS " + drain.query().sql() + " WITH (connector = 'blackhole')"
+                        : "CREATE MATERIALIZED VIEW " + VIEW + " AS "
+                                + drain.query().sql());
         statements.add("FLUSH");
         return statements;
+    }
+
+    /** All state files count as one checkpoint, since each checkpoint adds to the files of those before. */
+    @Override
+    public Optional<Path> checkpointOf(Path file) {
+        return file.toString().endsWith(".state") ? Optional.of(Path.of("")) : Optional.empty();
     }
 }

@@ -1,19 +1,13 @@
 package io.freshet.benchmarks;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.collect.Maps;
 import io.freshet.runtime.Freshet;
 import io.freshet.runtime.Session;
 import io.freshet.runtime.Settings;
 import io.freshet.runtime.Statistics;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.Reader;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Properties;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** Freshet's end of the exchange that {@link Worker} describes. */
@@ -21,33 +15,26 @@ public final class FreshetWorker {
     private FreshetWorker() {}
 
     public static void main(String[] arguments) throws IOException {
-        BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
-        for (String folder = requests.readLine(); folder != null; folder = requests.readLine()) {
-            String answer = run(Path.of(folder));
-            System.gc();
-            System.out.println(answer);
-        }
+        Worker.serve(FreshetWorker::run);
     }
 
-    private static String run(Path folder) throws IOException {
-        Properties settings = new Properties();
-        try (Reader reader = Files.newBufferedReader(folder.resolve(Worker.SETTINGS))) {
-            settings.load(reader);
-        }
-        try (Freshet freshet = Freshet.open(Settings.of(folder.resolve("home"), Maps.fromProperties(settings)))) {
+    private static String run(Path folder, Map<String, String> settings, List<String> statements) {
+        try (Freshet freshet = Freshet.open(Settings.of(folder.resolve("home"), settings))) {
             Session session = freshet.newSession();
-            for (String statement : Files.readAllLines(folder.resolve(Worker.STATEMENTS))) {
-                session.execute(statement);
-            }
+            statements.forEach(session::execute);
+            long flushed = System.currentTimeMillis();
             Statistics statistics = freshet.statistics();
-            String location = session.execute("SELECT metadata_location FROM system.relations WHERE name = '%s'"
+            List<List<String>> view = session.execute("SELECT metadata_location FROM system.relations WHERE name = '%s'"
                             .formatted(FreshetContender.VIEW))
-                    .text(session.timeZone())
-                    .get(0)
-                    .get(0);
-            return "done %s %s %s"
-                    .formatted(
-                            wallClock(statistics.firstReadNanos()), wallClock(statistics.lastCommitNanos()), location);
+                    .text(session.timeZone());
+            // While the state is still held, so that the collector's log counts it.
+            System.gc();
+            return Worker.answer(
+                    wallClock(statistics.firstReadNanos()),
+                    view.isEmpty() ? flushed : wallClock(statistics.lastCommitNanos()),
+                    statistics.sourceRows(),
+                    statistics.stateBytes(),
+                    view.isEmpty() ? Worker.NOWHERE : view.get(0).get(0));
         }
     }
 

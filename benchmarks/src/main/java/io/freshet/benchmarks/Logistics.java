@@ -44,7 +44,10 @@ final class Logistics implements Workload {
 
     /** At scale 1 there are 1,996,000 events and 570,000 result rows. */
     Logistics(double scale) {
-        int fleet = Math.max(1, Math.toIntExact(Math.round(TRUCKS * scale)));
+        this(Math.max(1, Math.toIntExact(Math.round(TRUCKS * scale))), 2, 1, 1);
+    }
+
+    Logistics(int fleet, int loadsEach, int refuelsEach, int repairsEach) {
         trucks = new Topic(
                 "trucks",
                 Schema.of(
@@ -68,8 +71,9 @@ final class Logistics implements Workload {
         loads = new Topic(
                 "loads",
                 Schema.of(text("load_code"), text("from_city"), text("to_city"), number("weight_kg"), number("truck")),
-                2 * fleet,
-                (i, random) -> List.of("LOAD-" + i, city(random), city(random), random.nextInt(100, 20_000), i / 2));
+                loadsEach * fleet,
+                (i, random) ->
+                        List.of("LOAD-" + i, city(random), city(random), random.nextInt(100, 20_000), i / loadsEach));
         depots = new Topic(
                 "depots",
                 Schema.of(text("depot_code"), text("city"), number("storage_tons")),
@@ -91,14 +95,18 @@ final class Logistics implements Workload {
                 "refuels",
                 Schema.of(
                         text("refuel_code"), number("truck"), time("refuelled_at"), number("litres"), text("station")),
-                fleet,
+                refuelsEach * fleet,
                 (i, random) -> List.of(
-                        "FUEL-" + i, i, instant(random), random.nextInt(40, 900), "Station " + random.nextInt(200)));
+                        "FUEL-" + i,
+                        i / refuelsEach,
+                        instant(random),
+                        random.nextInt(40, 900),
+                        "Station " + random.nextInt(200)));
         repairs = new Topic(
                 "repairs",
                 Schema.of(text("repair_code"), number("truck"), time("repaired_at"), number("price")),
-                fleet,
-                (i, random) -> List.of("FIX-" + i, i, instant(random), random.nextInt(50, 12_000)));
+                repairsEach * fleet,
+                (i, random) -> List.of("FIX-" + i, i / repairsEach, instant(random), random.nextInt(50, 12_000)));
     }
 
     @Override

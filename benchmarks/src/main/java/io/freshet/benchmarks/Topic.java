@@ -9,13 +9,26 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A topic of generated events. An event is a function of its index, so none need be kept.
  *
- * @param generator gives an event's values, each an {@code Integer}, a {@code String} or an {@code Instant}
+ * @param name what a query calls it
+ * @param generator gives an event's values: numbers, times, and strings that need no escapes
+ * @param timeColumn if present, the events are published in order, and this column may have a watermark; otherwise
+ *     they are shuffled
  */
-record Topic(String name, Schema schema, int size, BiFunction<Integer, SplittableRandom, List<Object>> generator) {
+record Topic(
+        String name,
+        Schema schema,
+        int size,
+        BiFunction<Integer, SplittableRandom, List<Object>> generator,
+        @Nullable String timeColumn) {
+    Topic(String name, Schema schema, int size, BiFunction<Integer, SplittableRandom, List<Object>> generator) {
+        this(name, schema, size, generator, null);
+    }
+
     List<Object> event(int index) {
         return generator.apply(index, new SplittableRandom((long) name.hashCode() << Integer.SIZE | index));
     }
@@ -26,9 +39,9 @@ record Topic(String name, Schema schema, int size, BiFunction<Integer, Splittabl
 
     byte[] json(int index) {
         List<Object> event = event(index);
-        StringBuilder json = new StringBuilder();
+        StringBuilder json = new StringBuilder(256);
         for (int i = 0; i < event.size(); i++) {
-            String quote = event.get(i) instanceof Integer ? "" : "\"";
+            String quote = event.get(i) instanceof Number ? "" : "\"";
             json.append(i == 0 ? "{\"" : ",\"").append(schema.field(i).name()).append("\":");
             json.append(quote).append(event.get(i)).append(quote);
         }
