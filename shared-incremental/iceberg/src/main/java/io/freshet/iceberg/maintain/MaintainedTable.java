@@ -13,6 +13,7 @@ import io.freshet.engine.type.Type;
 import io.freshet.iceberg.read.LocatedRows;
 import io.freshet.iceberg.read.Positions;
 import io.freshet.iceberg.read.TableImage;
+import io.freshet.iceberg.upkeep.Effort;
 import io.freshet.iceberg.write.Offload;
 import io.freshet.iceberg.write.WriteTarget;
 import java.io.Serializable;
@@ -298,12 +299,15 @@ public final class MaintainedTable {
                 && durable.caughtUp()
                 && !overdue
                 && schedule.claim(duties.nowMillis())) {
-            List<String> garbage = duties.mayDeleteFiles() ? schedule.deletable(duties.nowMillis()) : List.of();
-            return start(() -> publisher.upkeep(duties, garbage), () -> schedule.deleted(garbage));
+            UpkeepSchedule.Round round = schedule.begin(duties, tail.whole().staged(), recordedEpoch);
+            return start(() -> publisher.upkeep(duties, round), () -> schedule.finished(round));
         }
         if (publish) {
             tail.offer(recordedEpoch);
-            Task alone = start(publisher::publish, schedule::committed).orElseThrow();
+            Changes changes = tail.whole();
+            long rowsBefore = base.rows();
+            Task alone = start(publisher::publish, () -> schedule.committed(changes, rowsBefore))
+                    .orElseThrow();
             return Optional.of(new JointCommit.Part() {
                 @Override
                 public Runnable run() {
@@ -323,6 +327,17 @@ public final class MaintainedTable {
     public void taskFailed() {
         taskRunning = false;
         taskFailed = true;
+        schedule.failed();
+    }
+
+    /** Makes upkeep due now, with this effort. */
+    public void vacuum(Effort effort) {
+        schedule.vacuum(effort);
+    }
+
+    /** Whether that upkeep has yet to end, or the index has yet to follow it. */
+    public boolean vacuuming() {
+        return schedule.vacuuming() || sighting != null;
     }
 
     private Optional<Task> start(Supplier<Sighting> work, Runnable done) {

@@ -6,9 +6,11 @@ import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.iceberg.catalog.TableChange;
 import io.freshet.iceberg.catalog.Transactions;
+import io.freshet.iceberg.upkeep.Orphans;
 import io.freshet.iceberg.upkeep.TableUpkeep;
 import io.freshet.iceberg.write.DeleteFileWriter;
 import io.freshet.iceberg.write.Offload;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,6 +25,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -112,16 +115,20 @@ record Publisher(
     }
 
     /** Compacts and expires as any other engine would, unless an earlier compaction is still to be followed. */
-    Sighting upkeep(Duties duties, List<String> garbage) {
-        garbage.forEach(table.io()::deleteFile);
+    Sighting upkeep(Duties duties, UpkeepSchedule.Round round) {
+        round.garbage().forEach(table.io()::deleteFile);
         Sighting before = look();
         if (before.needsStep()) {
             return before;
         }
         if (duties.mayDeleteFiles()) {
-            TableUpkeep.expire(table, duties.nowMillis());
+            TableUpkeep.expire(table, duties.nowMillis(), round.effort());
         }
-        TableUpkeep.compact(table, spec.schema(), offload);
+        if (round.staged() != null) {
+            Orphans.remove(table, round.staged(), duties.nowMillis());
+        }
+        TableUpkeep.rewrite(table, spec.schema(), offload, round.effort());
+        round.ran().set(true);
         return look();
     }
 
@@ -139,7 +146,13 @@ record Publisher(
         long rows = parent.rows() + changes.addedRows() - changes.deletedRows();
         Map<String, String> stamp =
                 new Stamp(spec.deployment(), parent.writer(), recordedEpoch, rows, parent.foreign()).properties();
-        Table pinned = PinnedOperations.pin(table, metadata, stamp, committer);
+        Map<String, String> properties = new HashMap<>(stamp);
+        // A table that another engine made would keep a metadata file for each of our commits.
+        if (metadata.propertyAsBoolean(TableProperties.GC_ENABLED, true)
+                && !metadata.properties().containsKey(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED)) {
+            properties.put(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true");
+        }
+        Table pinned = PinnedOperations.pin(table, metadata, properties, committer);
         SnapshotUpdate<?> update;
         List<DataFile> added =
                 changes.staged().stream().map(file -> file.toDataFile(pinned)).toList();

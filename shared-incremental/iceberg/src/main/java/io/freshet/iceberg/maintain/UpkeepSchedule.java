@@ -1,5 +1,10 @@
 package io.freshet.iceberg.maintain;
 
+import com.google.common.collect.Comparators;
+import io.freshet.iceberg.read.StagedFile;
+import io.freshet.iceberg.upkeep.Effort;
+import io.freshet.iceberg.upkeep.Orphans;
+import io.freshet.iceberg.upkeep.TableUpkeep;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -8,6 +13,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Decides when a table's upkeep is due, and which of its abandoned files may go. */
 final class UpkeepSchedule {
@@ -23,16 +32,65 @@ final class UpkeepSchedule {
     private OptionalLong lastMillis = OptionalLong.empty();
     private int commits;
 
-    void committed() {
-        commits++;
+    private long nextOrphansMillis;
+    private @Nullable Effort wanted;
+    private boolean vacuuming;
+
+    /**
+     * One upkeep.
+     *
+     * @param garbage the abandoned files to delete
+     * @param staged what the search for orphans must spare; null if there is to be none
+     * @param ran set unless an outside compaction had to be followed first
+     */
+    record Round(Effort effort, List<String> garbage, Orphans.@Nullable Staged staged, AtomicBoolean ran) {}
+
+    /** Notes a commit. One that brings much of the table in many files, as a backfill's does, makes upkeep due at once. */
+    void committed(Changes changes, long rowsBefore) {
+        boolean bulk = TableUpkeep.areMany(changes.staged().size()) && changes.addedRows() >= rowsBefore;
+        commits += bulk ? COMMITS : 1;
+    }
+
+    void vacuum(Effort effort) {
+        wanted = wanted == null ? effort : Comparators.max(wanted, effort);
+    }
+
+    boolean vacuuming() {
+        return wanted != null || vacuuming;
+    }
+
+    /** Starts the upkeep that has been claimed. */
+    Round begin(Duties duties, List<StagedFile> tail, long recordedEpoch) {
+        Effort effort = wanted == null ? Effort.ROUTINE : wanted;
+        vacuuming = wanted != null;
+        wanted = null;
+        Orphans.Staged staged = null;
+        if (duties.mayDeleteFiles() && (vacuuming || duties.nowMillis() >= nextOrphansMillis)) {
+            nextOrphansMillis = duties.nowMillis() + Orphans.INTERVAL_MILLIS;
+            staged = new Orphans.Staged(
+                    Stream.concat(garbage.stream(), tail.stream().map(StagedFile::location))
+                            .collect(Collectors.toSet()),
+                    recordedEpoch);
+        }
+        return new Round(
+                effort,
+                duties.mayDeleteFiles() ? deletable(duties.nowMillis()) : List.of(),
+                staged,
+                new AtomicBoolean());
+    }
+
+    /** Notes that a task threw. A VACUUM is not tried again. */
+    void failed() {
+        vacuuming = false;
     }
 
     /** Whether upkeep is due. If so it counts as done, so that one that keeps failing leaves room for commits. */
     boolean claim(long nowMillis) {
         if (lastMillis.isEmpty()) {
             lastMillis = OptionalLong.of(nowMillis);
+            nextOrphansMillis = nowMillis + GRACE_MILLIS;
         }
-        if (commits < COMMITS && nowMillis - lastMillis.getAsLong() < INTERVAL_MILLIS) {
+        if (wanted == null && commits < COMMITS && nowMillis - lastMillis.getAsLong() < INTERVAL_MILLIS) {
             return false;
         }
         commits = 0;
@@ -53,7 +111,7 @@ final class UpkeepSchedule {
     }
 
     /** The files that a durable record has listed as garbage for the whole grace period. */
-    List<String> deletable(long nowMillis) {
+    private List<String> deletable(long nowMillis) {
         List<String> listed = recordedGarbage.stream().filter(garbage::contains).toList();
         listed.forEach(file -> listedSinceMillis.putIfAbsent(file, nowMillis));
         return listed.stream()
@@ -61,8 +119,12 @@ final class UpkeepSchedule {
                 .toList();
     }
 
-    void deleted(List<String> files) {
-        files.forEach(garbage::remove);
-        files.forEach(listedSinceMillis::remove);
+    void finished(Round round) {
+        round.garbage().forEach(garbage::remove);
+        round.garbage().forEach(listedSinceMillis::remove);
+        if (vacuuming && !round.ran().get()) {
+            vacuum(round.effort());
+        }
+        vacuuming = false;
     }
 }

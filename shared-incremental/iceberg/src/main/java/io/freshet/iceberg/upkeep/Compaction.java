@@ -1,11 +1,14 @@
 package io.freshet.iceberg.upkeep;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.source.SplitReader;
 import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
+import io.freshet.iceberg.read.Bounds;
 import io.freshet.iceberg.read.DeleteFiles;
 import io.freshet.iceberg.read.Deletion;
 import io.freshet.iceberg.read.ImageFiles;
@@ -22,23 +25,30 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SortField;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ContentFileUtil;
@@ -59,21 +69,24 @@ final class Compaction {
     private final TableImage image;
     private final Snapshot snapshot;
     private final long targetBytes;
+    private final Effort effort;
     private final List<StagedFile> written = new ArrayList<>();
 
-    private Compaction(Table table, TableMetadata metadata) {
+    private Compaction(Table table, TableMetadata metadata, Effort effort) {
         this.table = table;
+        this.effort = effort;
         image = TableImage.of(metadata);
         snapshot = metadata.currentSnapshot();
         targetBytes = metadata.propertyAsLong(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES, DEFAULT_TARGET_BYTES);
     }
 
-    static boolean run(Table table, Schema known, Offload offload) {
+    static boolean run(Table table, Schema known, Offload offload, Effort effort) {
         TableMetadata metadata = ((HasTableOperations) table).operations().current();
         try {
-            return metadata.currentSnapshot() != null && new Compaction(table, metadata).rewrite(known, offload);
+            return metadata.currentSnapshot() != null
+                    && new Compaction(table, metadata, effort).rewrite(known, offload);
         } catch (FreshetException e) {
-            if (e.code() != ErrorCode.NOT_SUPPORTED) {
+            if (e.code() != ErrorCode.NOT_SUPPORTED || effort != Effort.ROUTINE) {
                 throw e;
             }
             LOG.warn("Cannot compact {}: {}", table.name(), e.getMessage());
@@ -121,6 +134,13 @@ final class Compaction {
         } catch (ValidationException | CommitFailedException e) {
             LOG.debug("Another writer overtook the compaction of {}", table.name(), e);
             discard(table.io(), written);
+            if (effort != Effort.ROUTINE) {
+                throw new FreshetException(
+                        ErrorCode.UNAVAILABLE,
+                        "another writer changed table \"%s\" while it was being compacted; try again"
+                                .formatted(table.name()),
+                        e);
+            }
             return false;
         }
     }
@@ -137,24 +157,67 @@ final class Compaction {
         fullestFirst.sort(Comparator.comparingInt(partition -> -partition.size()));
         List<List<LiveFile>> groups = new ArrayList<>();
         long cost = 0;
+        Supplier<Map<String, Bounds>> sortBounds = Suppliers.memoize(this::sortBounds);
         for (List<LiveFile> partition : fullestFirst) {
-            if (FileChoice.fillsCommit(cost, targetBytes)) {
+            if (effort == Effort.ROUTINE && FileChoice.fillsCommit(cost, targetBytes)) {
                 break;
             }
             List<FileChoice.Candidate> candidates =
                     partition.stream().map(this::weigh).toList();
-            Set<String> chosen = FileChoice.choose(candidates, targetBytes);
+            Set<String> chosen = effort == Effort.ROUTINE
+                    ? FileChoice.choose(candidates, targetBytes)
+                    : FileChoice.chooseAll(candidates, targetBytes, effort);
+            if (table.sortOrder().isSorted() && (effort == Effort.FULL || partition.size() >= SortedRuns.MIN_RUNS)) {
+                chosen = Sets.union(chosen, outOfOrder(partition, sortBounds.get(), chosen));
+            }
+            Set<String> rewritten = chosen;
             if (!chosen.isEmpty()) {
                 groups.add(partition.stream()
-                        .filter(file -> chosen.contains(file.location()))
+                        .filter(file -> rewritten.contains(file.location()))
                         .toList());
                 cost += candidates.stream()
-                        .filter(file -> chosen.contains(file.location()))
+                        .filter(file -> rewritten.contains(file.location()))
                         .mapToLong(FileChoice.Candidate::cost)
                         .sum();
             }
         }
         return groups;
+    }
+
+    /** The files to sort together. Rewriting part of a run would split it, so a full compaction then takes the partition. */
+    private Set<String> outOfOrder(List<LiveFile> partition, Map<String, Bounds> bounds, Set<String> chosen) {
+        if (effort == Effort.FULL && !chosen.isEmpty()) {
+            return partition.stream().map(LiveFile::location).collect(Collectors.toSet());
+        }
+        List<SortedRuns.Member> members = partition.stream()
+                .map(file -> new SortedRuns.Member(
+                        file.location(),
+                        file.file().fileSizeInBytes(),
+                        bounds.get(file.location()),
+                        Objects.equals(
+                                file.file().sortOrderId(), table.sortOrder().orderId())))
+                .toList();
+        return SortedRuns.choose(members, targetBytes, effort);
+    }
+
+    /** The range of the first sort column in each file, where the statistics give it and say something of the order. */
+    private Map<String, Bounds> sortBounds() {
+        SortField first = table.sortOrder().fields().get(0);
+        Map<String, Bounds> bounds = new HashMap<>();
+        if (first.transform().preservesOrder()) {
+            try (CloseableIterable<FileScanTask> tasks = table.newScan()
+                    .useSnapshot(snapshot.snapshotId())
+                    .includeColumnStats()
+                    .planFiles()) {
+                for (FileScanTask task : tasks) {
+                    Optional.ofNullable(Bounds.of(task.file(), table.schema().findField(first.sourceId())))
+                            .ifPresent(range -> bounds.put(task.file().location(), range));
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return bounds;
     }
 
     /** Each key of an equality delete counts as a row of every file that it may reach. */
@@ -169,7 +232,7 @@ final class Compaction {
         }
         long bytes = file.file().fileSizeInBytes();
         double share = deleted >= file.rows() ? 1 : (double) deleted / file.rows();
-        return new FileChoice.Candidate(file.location(), bytes, (long) (share * bytes));
+        return new FileChoice.Candidate(file.location(), bytes, (long) Math.ceil(share * bytes));
     }
 
     private DeleteFileSet deleteFiles() {
@@ -203,8 +266,7 @@ final class Compaction {
             implements Offload.Task<List<StagedFile>> {
         @Override
         public List<StagedFile> run() {
-            RollingWriter files =
-                    new RollingWriter(target, columns, targetBytes, number -> UUID.randomUUID() + ".parquet");
+            RollingWriter files = new RollingWriter(target, columns, targetBytes, SortedRuns.newRun());
             try (files;
                     Arrangement arranged = Arrangement.beside(
                             group.get(0), target, columns, Arrangement.Room.temporary(), files::write)) {

@@ -32,10 +32,14 @@ final class Expiry {
 
     private Expiry() {}
 
-    static boolean run(Table table, long nowMillis) {
+    static boolean mayDeleteFiles(Table table) {
+        return PropertyUtil.propertyAsBoolean(
+                table.properties(), TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT);
+    }
+
+    static boolean run(Table table, long nowMillis, Effort effort) {
         Map<String, String> properties = table.properties();
-        if (!PropertyUtil.propertyAsBoolean(
-                properties, TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT)) {
+        if (!mayDeleteFiles(table)) {
             return false;
         }
         List<Long> commits = new ArrayList<>();
@@ -45,7 +49,8 @@ final class Expiry {
         long retention = PropertyUtil.propertyAsLong(
                 properties, TableProperties.MAX_SNAPSHOT_AGE_MS, defaultRetention(commits, nowMillis));
         // An expiry reads every manifest list that stays, so it waits until something is a tenth overdue.
-        OptionalLong overdue = currentAt(commits, LongMath.saturatedSubtract(nowMillis - retention, retention / 10));
+        long slack = effort == Effort.ROUTINE ? retention / 10 : 0;
+        OptionalLong overdue = currentAt(commits, LongMath.saturatedSubtract(nowMillis - retention, slack));
         if (overdue.isEmpty()
                 || table.expireSnapshots()
                         .expireOlderThan(overdue.getAsLong())

@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Chooses the files that are worth rewriting.
@@ -29,6 +30,10 @@ final class FileChoice {
             return Math.max(FILE_COST_BYTES, bytes - deadBytes);
         }
 
+        boolean isSmall(long targetBytes) {
+            return 2 * (bytes - deadBytes) < targetBytes;
+        }
+
         boolean isWasteful() {
             return deadBytes >= FILE_COST_BYTES && 4 * deadBytes >= bytes;
         }
@@ -38,11 +43,26 @@ final class FileChoice {
         return bytes / TARGETS_PER_COMMIT >= targetBytes;
     }
 
+    /** What VACUUM rewrites among the files of one partition. */
+    static Set<String> chooseAll(List<Candidate> files, long targetBytes, Effort effort) {
+        List<Candidate> small =
+                files.stream().filter(file -> file.isSmall(targetBytes)).toList();
+        Set<String> chosen = files.stream()
+                .filter(file -> file.isWasteful()
+                        || (file.deadBytes() > 0 && (effort == Effort.FULL || file.isSmall(targetBytes))))
+                .map(Candidate::location)
+                .collect(Collectors.toCollection(HashSet::new));
+        if (small.size() > 1 || !chosen.isEmpty()) {
+            small.forEach(file -> chosen.add(file.location()));
+        }
+        return chosen;
+    }
+
     /** The locations to rewrite now, among the files of one partition. What does not fit in one commit is left for the next. */
     static Set<String> choose(List<Candidate> files, long targetBytes) {
         List<Candidate> wasteful = files.stream().filter(Candidate::isWasteful).toList();
         List<Candidate> small = files.stream()
-                .filter(file -> 2 * (file.bytes() - file.deadBytes()) < targetBytes)
+                .filter(file -> file.isSmall(targetBytes))
                 .sorted(Comparator.comparingLong(Candidate::cost))
                 .toList();
         int merged = 0;

@@ -13,14 +13,14 @@ import org.apache.iceberg.Table;
 public final class TableUpkeep {
     private TableUpkeep() {}
 
-    /** Compacts, then expires. Returns whether either committed. */
+    /** Compacts, merges manifests, and expires. Returns whether any of them committed. */
     public static boolean run(Table table, Schema schema, long nowMillis) {
         return run(table, schema, nowMillis, Offload.NONE);
     }
 
     /** The same, with the rows copied elsewhere. */
     public static boolean run(Table table, Schema schema, long nowMillis, Offload offload) {
-        boolean compacted = compact(table, schema, offload);
+        boolean compacted = rewrite(table, schema, offload, Effort.ROUTINE);
         return expire(table, nowMillis) || compacted;
     }
 
@@ -37,11 +37,27 @@ public final class TableUpkeep {
 
     /** The same, with the rows copied elsewhere. */
     public static boolean compact(Table table, Schema schema, Offload offload) {
-        return Compaction.run(table, schema, offload);
+        return Compaction.run(table, schema, offload, Effort.ROUTINE);
+    }
+
+    /** Compacts, then merges manifests. Beyond the routine effort, a compaction that cannot be done is an error. */
+    public static boolean rewrite(Table table, Schema schema, Offload offload, Effort effort) {
+        boolean compacted = Compaction.run(table, schema, offload, effort);
+        return ManifestMerge.run(table, effort) || compacted;
+    }
+
+    /** Whether a commit of this many data files may by itself call for a compaction. */
+    public static boolean areMany(int files) {
+        return files >= FileChoice.MIN_FILES;
     }
 
     /** Drops the snapshots that are past {@link Expiry retention}, and their files. Returns whether there were any. */
     public static boolean expire(Table table, long nowMillis) {
-        return Expiry.run(table, nowMillis);
+        return expire(table, nowMillis, Effort.ROUTINE);
+    }
+
+    /** The same. Beyond the routine effort it does not wait for several snapshots to fall due. */
+    public static boolean expire(Table table, long nowMillis, Effort effort) {
+        return Expiry.run(table, nowMillis, effort);
     }
 }
