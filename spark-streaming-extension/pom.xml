@@ -160,7 +160,6 @@
                 <excludes>
                   <exclude>org.apache.hadoop:*</exclude>
                   <exclude>org.slf4j:*</exclude>
-                  <exclude>org.rocksdb:*</exclude>
                   <exclude>com.github.luben:*</exclude>
                   <exclude>org.xerial.snappy:*</exclude>
                   <exclude>*:lz4-java</exclude>

@@ -122,6 +122,9 @@ record CatalogSetup(
             case REST -> describeRest(catalog);
             case STORAGE ->
                 throw invalid("Trino cannot use a storage catalog; name a REST catalog in freshet.properties, or none");
+            default ->
+                throw invalid("Name " + catalog + " in the catalog file, with " + CATALOG_TYPE
+                        + ", and not in freshet.properties");
         };
     }
 

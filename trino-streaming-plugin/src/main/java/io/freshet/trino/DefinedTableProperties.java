@@ -5,7 +5,9 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import io.freshet.engine.source.SourceSpec;
 import io.freshet.runtime.definition.Definition.SourceDefinition;
+import io.freshet.sql.statement.RowFormat;
 import io.trino.spi.TrinoException;
 import io.trino.spi.session.PropertyMetadata;
 import io.trino.spi.type.MapType;
@@ -14,9 +16,11 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The properties that make a CREATE TABLE into one of Freshet's sources or keyed tables.
@@ -28,6 +32,8 @@ record DefinedTableProperties(List<PropertyMetadata<?>> stock) {
     static final String SOURCE_OPTIONS = "source_options";
 
     private static final String CONNECTOR = "connector";
+    private static final String ROW_FORMAT = "row_format";
+    private static final String ROW_ENCODING = "row_encoding";
 
     /** The source options that have properties of their own. None is a secret. */
     private static final Map<String, String> OPTION_NAMES = ImmutableMap.of(
@@ -57,13 +63,27 @@ record DefinedTableProperties(List<PropertyMetadata<?>> stock) {
                 false,
                 value -> (Map<?, ?>) value,
                 value -> value));
+        all.add(PropertyMetadata.stringProperty(
+                ROW_FORMAT, "What a message says: plain, upsert or debezium", null, false));
+        all.add(PropertyMetadata.stringProperty(ROW_ENCODING, "How a message is written: json or avro", null, false));
         all.add(ViewProperties.list(PRIMARY_KEY, "The columns by which INSERT replaces a row"));
         return all;
     }
 
     static boolean isSource(Map<String, Object> properties) {
         return properties.containsKey(SOURCE_OPTIONS)
+                || rowFormat(properties) != null
                 || !Collections.disjoint(properties.keySet(), OPTION_NAMES.keySet());
+    }
+
+    static @Nullable RowFormat rowFormat(Map<String, Object> properties) {
+        if (!properties.containsKey(ROW_FORMAT) && !properties.containsKey(ROW_ENCODING)) {
+            return null;
+        }
+        return new RowFormat(
+                properties.getOrDefault(ROW_FORMAT, "plain").toString().toLowerCase(Locale.ROOT),
+                properties.getOrDefault(ROW_ENCODING, "json").toString().toLowerCase(Locale.ROOT),
+                Map.of());
     }
 
     static List<String> primaryKey(Map<String, Object> properties) {
@@ -101,6 +121,14 @@ record DefinedTableProperties(List<PropertyMetadata<?>> stock) {
         OPTION_NAMES.forEach(
                 (name, option) -> Optional.ofNullable(source.spec().options().get(option))
                         .ifPresent(value -> properties.put(name, value)));
+        SourceSpec spec = source.spec();
+        Optional.ofNullable(spec.format())
+                .ifPresent(format -> properties.put(ROW_FORMAT, format.toLowerCase(Locale.ROOT)));
+        Optional.ofNullable(spec.encoding())
+                .ifPresent(encoding -> properties.put(ROW_ENCODING, encoding.toLowerCase(Locale.ROOT)));
+        if (!spec.key().isEmpty()) {
+            properties.put(PRIMARY_KEY, spec.key());
+        }
         return properties;
     }
 

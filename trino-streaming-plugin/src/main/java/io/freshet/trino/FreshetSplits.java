@@ -50,6 +50,7 @@ final class FreshetSplits implements ConnectorSplitManager {
     private final Wrapped iceberg;
     private final Transactions transactions;
     private final TypeManager typeManager;
+    private final Notices notices;
     private final CoordinatorSplit coordinator;
     private final Cache<String, TableMetadata> metadataFiles = CacheBuilder.newBuilder()
             .maximumSize(METADATA_FILES_KEPT)
@@ -57,7 +58,8 @@ final class FreshetSplits implements ConnectorSplitManager {
             .build();
 
     @Inject
-    FreshetSplits(Wrapped iceberg, Transactions transactions, TypeManager typeManager, Node node) {
+    FreshetSplits(Wrapped iceberg, Transactions transactions, TypeManager typeManager, Notices notices, Node node) {
+        this.notices = notices;
         this.iceberg = iceberg;
         this.transactions = transactions;
         this.typeManager = typeManager;
@@ -80,6 +82,10 @@ final class FreshetSplits implements ConnectorSplitManager {
                     .getSplits(transaction, session, handle, dynamicFilterColumns, constraint);
         }
         ViewRows rows = transactions.get(transaction).rows(session, view.viewId());
+        if (rows.staleness() != null) {
+            notices.add(
+                    session, "SELECT", view.table().getSchemaTableName() + " is not up to date: " + rows.staleness());
+        }
         TableImage image = rows.image();
         Table table = pin(view, image, iceberg.files(transaction, session, view.table()));
         List<ConnectorSplit> tail = new ArrayList<>();

@@ -9,6 +9,7 @@ import com.google.common.collect.Sets;
 import io.freshet.runtime.SessionContext;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definition.ViewDefinition;
+import io.freshet.sql.statement.ObjectKind;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
 import io.trino.plugin.base.classloader.ClassLoaderSafeIterator;
 import io.trino.spi.connector.ConnectorMaterializedViewDefinition;
@@ -63,16 +64,15 @@ final class ListingMetadata extends ClassLoaderSafeConnectorMetadata {
         Map<SchemaTableName, RelationType> relations =
                 new HashMap<>(Maps.filterKeys(super.getRelationTypes(session, schema), this::isShown));
         own(session, schema)
-                .forEach((name, definition) -> relations.put(
-                        name,
-                        definition instanceof ViewDefinition ? RelationType.MATERIALIZED_VIEW : RelationType.TABLE));
+                .forEach((name, definition) ->
+                        relations.put(name, isView(definition) ? RelationType.MATERIALIZED_VIEW : RelationType.TABLE));
         return relations;
     }
 
     @Override
     public List<SchemaTableName> listMaterializedViews(ConnectorSession session, Optional<String> schema) {
         return Stream.concat(
-                        Maps.filterValues(own(session, schema), ViewDefinition.class::isInstance).keySet().stream(),
+                        Maps.filterValues(own(session, schema), ListingMetadata::isView).keySet().stream(),
                         super.listMaterializedViews(session, schema).stream())
                 .toList();
     }
@@ -124,6 +124,10 @@ final class ListingMetadata extends ClassLoaderSafeConnectorMetadata {
     private UnaryOperator<Set<SchemaTableName>> others(
             Set<SchemaTableName> own, UnaryOperator<Set<SchemaTableName>> filter) {
         return names -> filter.apply(ImmutableSet.copyOf(Sets.filter(Sets.difference(names, own), this::isShown)));
+    }
+
+    private static boolean isView(Definition definition) {
+        return definition.kind() == ObjectKind.MATERIALIZED_VIEW;
     }
 
     private boolean isShown(SchemaTableName name) {

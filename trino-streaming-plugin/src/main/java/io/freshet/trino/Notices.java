@@ -102,7 +102,7 @@ final class Notices implements SystemTable {
         return rows.build().cursor();
     }
 
-    private synchronized void add(ConnectorSession session, String statement, String text) {
+    synchronized void add(ConnectorSession session, String statement, String text) {
         String kept = text.length() > LONGEST ? text.substring(0, LONGEST) + "…" : text;
         notices.add(new Notice(
                 ++count, session.getUser(), session.getQueryId(), statement, kept, System.currentTimeMillis()));

@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 
 /** What SQL may name and write, whoever the user is. */
 final class Policy {
-    private static final Pattern REMOTE = Pattern.compile("(?i)(?!file:|local:)[a-z][a-z0-9+.-]*://.*");
+    private static final Pattern REMOTE = Pattern.compile("(?i)(jdbc:)?(?!file:|local:|sqlite:)[a-z][a-z0-9+.-]*://.*");
     private static final String WRITER_PROPERTY = "freshet.deployment";
 
     private final List<Path> allowedFolders;

@@ -16,6 +16,7 @@ import java.util.stream.Collectors;
 public record RelayedHandle(SchemaTableName name, OptionalLong limit) implements ConnectorTableHandle {
     static boolean relays(Definition definition) {
         return definition instanceof SourceDefinition
+                || definition instanceof Definition.IcebergSource
                 || (definition instanceof TableDefinition table && table.place().catalog() != null);
     }
 

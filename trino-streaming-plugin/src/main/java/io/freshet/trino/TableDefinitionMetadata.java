@@ -11,6 +11,8 @@ import io.freshet.runtime.definition.Definition.SourceDefinition;
 import io.freshet.runtime.definition.Definition.TableDefinition;
 import io.freshet.sql.Dialect;
 import io.freshet.sql.statement.Name;
+import io.freshet.sql.statement.ObjectKind;
+import io.freshet.sql.statement.RowFormat;
 import io.freshet.sql.statement.Statement;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
 import io.trino.plugin.iceberg.IcebergTableProperties;
@@ -73,12 +75,18 @@ final class TableDefinitionMetadata extends ClassLoaderSafeConnectorMetadata {
         Schema columns = Calls.get(() -> TrinoTypes.schemaOf(table.getColumns()));
         List<Integer> key = keyOf(table, columns);
         Name name = new Name(table.getTable().getSchemaName(), table.getTable().getTableName());
+        RowFormat format = DefinedTableProperties.rowFormat(given);
+        boolean stored = !source || !key.isEmpty();
         run(
                 session,
-                source
-                        ? new Statement.CreateSource(name, false, columns, key, options, null)
-                        : new Statement.CreateTable(name, false, columns, key, options, null, false),
-                textOf(source ? "SOURCE" : "TABLE", name, columns, key, options));
+                stored
+                        ? new Statement.CreateTable(name, false, columns, key, options, format, false)
+                        : new Statement.CreateSource(name, false, columns, key, options, format),
+                textOf(stored ? "TABLE" : "SOURCE", name, columns, key, options)
+                        + (format == null
+                                ? ""
+                                : (" FORMAT " + format.format() + " ENCODE " + format.encoding())
+                                        .toUpperCase(Locale.ROOT)));
     }
 
     @Override
@@ -101,7 +109,7 @@ final class TableDefinitionMetadata extends ClassLoaderSafeConnectorMetadata {
         SchemaTableName name = getTableName(session, handle);
         Definition definition =
                 transaction.find(session, name, Definition.class).orElse(null);
-        if (definition instanceof SourceDefinition || definition instanceof TableDefinition) {
+        if (definition != null && (definition.kind() == ObjectKind.SOURCE || definition.kind() == ObjectKind.TABLE)) {
             run(
                     session,
                     new Statement.Drop(
@@ -120,6 +128,9 @@ final class TableDefinitionMetadata extends ClassLoaderSafeConnectorMetadata {
         Map<String, Object> shown = table.getProperties();
         if (definition instanceof SourceDefinition source) {
             shown = DefinedTableProperties.describe(source);
+        } else if (definition instanceof Definition.ViewDefinition fed
+                && fed.ownSource().isPresent()) {
+            shown = DefinedTableProperties.describe(fed.ownSource().orElseThrow());
         } else if (definition instanceof TableDefinition keyed && keyed.key() != null) {
             shown = DefinedTableProperties.describe(
                     keyed.columns().select(keyed.key()).names(), shown);

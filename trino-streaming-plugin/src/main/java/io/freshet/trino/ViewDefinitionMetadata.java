@@ -57,6 +57,10 @@ final class ViewDefinitionMetadata extends ClassLoaderSafeConnectorMetadata {
         if (ignoreExisting && getMaterializedView(session, name).isPresent()) {
             return;
         }
+        if (name.getTableName().contains("$")) {
+            throw new TrinoException(
+                    NOT_SUPPORTED, "The name of a view cannot hold a $, with which Trino names metadata tables");
+        }
         ViewRequest request = new ViewRequest(
                 nameOf(name),
                 view.getOriginalSql(),
@@ -106,8 +110,7 @@ final class ViewDefinitionMetadata extends ClassLoaderSafeConnectorMetadata {
     @Override
     public Optional<ConnectorMaterializedViewDefinition> getMaterializedView(
             ConnectorSession session, SchemaTableName name) {
-        return transaction
-                .find(session, name, ViewDefinition.class)
+        return viewNamed(session, name)
                 .map(view -> ViewNotes.describe(view, runtime.catalogName(), types))
                 .or(() -> super.getMaterializedView(session, name));
     }
@@ -115,8 +118,7 @@ final class ViewDefinitionMetadata extends ClassLoaderSafeConnectorMetadata {
     @Override
     public Map<String, Object> getMaterializedViewProperties(
             ConnectorSession session, SchemaTableName name, ConnectorMaterializedViewDefinition definition) {
-        return transaction
-                .find(session, name, ViewDefinition.class)
+        return viewNamed(session, name)
                 .map(view -> ViewProperties.fromOptions(view.options()))
                 .orElse(Map.of());
     }
@@ -170,7 +172,14 @@ final class ViewDefinitionMetadata extends ClassLoaderSafeConnectorMetadata {
 
     /** The other materialized views are those that Trino's Iceberg connector has put in the same catalog. */
     private boolean isOurs(ConnectorSession session, SchemaTableName name) {
-        return transaction.find(session, name, ViewDefinition.class).isPresent();
+        return viewNamed(session, name).isPresent();
+    }
+
+    /** A table that a connector fills is maintained and read as a view is, but Trino sees it as a table. */
+    private Optional<ViewDefinition> viewNamed(ConnectorSession session, SchemaTableName name) {
+        return transaction
+                .find(session, name, ViewDefinition.class)
+                .filter(view -> view.kind() == ObjectKind.MATERIALIZED_VIEW);
     }
 
     private void annotate(ConnectorSession session, SchemaTableName name, UnaryOperator<Map<String, String>> change) {

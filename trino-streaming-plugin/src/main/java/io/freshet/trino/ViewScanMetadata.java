@@ -1,11 +1,13 @@
 package io.freshet.trino;
 
+import io.freshet.engine.type.Schema;
 import io.freshet.runtime.definition.Definition.ViewDefinition;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
 import io.trino.plugin.base.filter.UtcConstraintExtractor;
 import io.trino.plugin.iceberg.ExpressionConverter;
 import io.trino.plugin.iceberg.IcebergColumnHandle;
 import io.trino.plugin.iceberg.IcebergTableHandle;
+import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
@@ -28,8 +30,11 @@ import io.trino.spi.expression.ConnectorExpression;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.statistics.TableStatistics;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,6 +72,12 @@ final class ViewScanMetadata extends ClassLoaderSafeConnectorMetadata {
         if (view == null) {
             return super.getTableHandle(session, name, start, end);
         }
+        if (start.isPresent() || end.isPresent()) {
+            throw new TrinoException(
+                    StandardErrorCode.NOT_SUPPORTED,
+                    "Cannot read an earlier version of " + view.title() + "; read \"" + name.getTableName()
+                            + STORAGE_SUFFIX + "\"");
+        }
         if (!(super.getTableHandle(session, name, start, end) instanceof IcebergTableHandle table)) {
             throw new TrinoException(
                     FreshetErrorCode.FRESHET_UNAVAILABLE,
@@ -101,10 +112,15 @@ final class ViewScanMetadata extends ClassLoaderSafeConnectorMetadata {
         if (!(handle instanceof ViewHandle view)) {
             return table;
         }
-        int count = ((ViewDefinition) transaction.definitions(session).require(view.viewId()))
-                .columns()
-                .size();
-        return new ConnectorTableMetadata(table.getTable(), table.getColumns().subList(0, count));
+        Schema columns = ((ViewDefinition) transaction.definitions(session).require(view.viewId())).columns();
+        Set<String> names = columns.names().stream()
+                .map(name -> name.toLowerCase(Locale.ROOT))
+                .collect(Collectors.toSet());
+        return new ConnectorTableMetadata(
+                table.getTable(),
+                table.getColumns().stream()
+                        .filter(column -> names.contains(column.getName()))
+                        .toList());
     }
 
     @Override

@@ -135,6 +135,7 @@ public final class FreshetCatalog implements StagingTableCatalog, SupportsNamesp
         return system.or(() -> definition(identifier)
                 .filter(found -> found instanceof Definition.Relation)
                 .filter(found -> found.kind() != ObjectKind.TABLE
+                        || found instanceof Definition.Maintained
                         || freshet().definitions().streamInto(found.id()).isPresent())
                 .map(found -> new RelationTable(spark, (Definition.Relation) found, null)));
     }

@@ -70,6 +70,7 @@ record RelationTable(
 
     private Object now(Freshet freshet, Map<String, ViewRows> views) {
         if (relation instanceof Definition.SourceDefinition external) {
+
             try (Source source = Connectors.open(external.spec())) {
                 return source.end();
             }

@@ -7,6 +7,7 @@ import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.catalog.LocalFileIO;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -53,8 +54,11 @@ public record SparkCatalogOptions(String name, Map<String, String> options, Conf
                                 "jdbc.busy_timeout", "10000",
                                 "jdbc.case_sensitive_like", "true");
                     case STORAGE -> Map.of("type", "hadoop");
-                    case REST -> Map.of("type", "rest", "uri", spec.address());
+                    default -> Map.of("type", spec.flavor().name().toLowerCase(Locale.ROOT));
                 });
+        if (spec.flavor() != CatalogSpec.Flavor.EMBEDDED && spec.uri() != null) {
+            options.put("uri", spec.uri());
+        }
         return options;
     }
 

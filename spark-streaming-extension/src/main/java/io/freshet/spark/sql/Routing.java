@@ -21,11 +21,11 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 /** Decides whether a statement is Freshet's. One that both could run is Freshet's only if it names something of Freshet's. */
 final class Routing {
     private static final ImmutableList<String> KINDS =
-            ImmutableList.of("source", "sink", "connection", "materialized view");
+            ImmutableList.of("source", "sink", "connection", "subscription", "materialized view");
     private static final ImmutableList<String> VERBS =
             ImmutableList.of("create", "create or replace", "drop", "alter", "show create", "explain create");
     private static final ImmutableList<String> OPENINGS = Streams.concat(
-                    Stream.of("flush", "await", "refresh materialized view"),
+                    Stream.of("flush", "await", "refresh materialized view", "show sink backpressure", "show cursors"),
                     KINDS.stream().map(kind -> "show " + kind + "s"),
                     KINDS.stream().flatMap(kind -> VERBS.stream().map(verb -> verb + " " + kind)))
             .collect(ImmutableList.toImmutableList());
@@ -63,6 +63,15 @@ final class Routing {
         if (words.at(0, "create table")) {
             return createsTable(words.skip(2, "if not exists"));
         }
+        if (words.at(0, "alter table")) {
+            return altersDefinedTable(words.name(2));
+        }
+        if (words.at(0, "declare")) {
+            return words.at(2, "subscription cursor");
+        }
+        if (words.at(0, "fetch") || words.at(0, "close") || words.at(0, "vacuum")) {
+            return parsedBySpark().isEmpty();
+        }
         if (words.at(0, "update")) {
             return movesKeys(words.name(1));
         }
@@ -96,11 +105,25 @@ final class Routing {
                 && SparkNames.definition(spark, name).isPresent();
     }
 
+    /** Spark keeps the statements that only it can parse, such as SET TBLPROPERTIES. */
+    private boolean altersDefinedTable(List<String> name) {
+        return SparkNames.definition(spark, name).isPresent()
+                && (parsedBySpark().isEmpty() || SparkStatements.parses(spark, text));
+    }
+
     private boolean createsTable(int index) {
         List<String> name = words.name(index);
         int columns = index + 2 * name.size() - 1;
+        if (words.at(columns, "with (") || words.at(columns, "from")) {
+            return true;
+        }
         if (!words.at(columns, "(")) {
             return false;
+        }
+        if ((words.find(columns, "from", 0) >= 0 || words.find(columns, "include", 0) >= 0)
+                && parsedBySpark().isEmpty()
+                && SparkStatements.parses(spark, text)) {
+            return true;
         }
         boolean sparks = Stream.of("using", "tblproperties", "partitioned by", "stored", "location", "options", "as")
                 .anyMatch(clause -> words.find(columns, clause, 0) >= 0);
@@ -155,7 +178,8 @@ final class Routing {
                         .map(plan -> Scala.findAll(plan, UnresolvedRelation.class).stream()
                                 .flatMap(
                                         relation -> SparkNames.definition(spark, SparkNames.partsOf(relation)).stream())
-                                .anyMatch(input -> input.kind() != ObjectKind.TABLE))
+                                .anyMatch(input ->
+                                        input.kind() != ObjectKind.TABLE || input instanceof Definition.Maintained))
                         .orElse(true);
     }
 
