@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
+import io.freshet.engine.memory.MemoryBudget;
 import io.freshet.engine.memory.Scratch;
 import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.catalog.Lake;
@@ -65,6 +66,10 @@ final class World {
     final class Node implements Host, Host.Driver, AutoCloseable {
         final Faults faults = new Faults();
         boolean clustered;
+
+        /** The budget of the views, once this process maintains them. */
+        MemoryBudget budget;
+
         long stepRows = 1 << 17;
         private final List<Runnable> queued = new ArrayList<>();
         private Freshet freshet;
@@ -174,6 +179,7 @@ final class World {
 
         @Override
         public StageExecutor executor(int parallelism, Executor threads, Scratch scratch) {
+            budget = scratch.budget();
             return clustered
                     ? new ClusterLikeExecutor(parallelism, scratch, new Random(random.nextLong()))
                     : Host.super.executor(parallelism, threads, scratch);

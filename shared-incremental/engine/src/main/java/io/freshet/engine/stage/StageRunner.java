@@ -120,9 +120,13 @@ final class StageRunner implements AutoCloseable {
         public TaskReport finish() {
             requireNonNull(head, "The task has not run").close();
             boolean durable = facts.checkpoint() && !work.stage().source();
-            List<StateFile> files = durable
-                    ? state.checkpoint(facts.filePrefix() + attempt + ".state")
-                    : work.versions().get(partition).files();
+            String location = facts.filePrefix() + attempt + ".state";
+            List<StateFile> files = work.versions().get(partition).files();
+            if (durable) {
+                files = state.checkpoint(location);
+            } else {
+                state.writeAhead(location);
+            }
             state.trim();
             version = attempt;
             Map<String, List<InputError>> errors = new HashMap<>();

@@ -110,6 +110,17 @@ public final class PartitionState implements StateStore, AutoCloseable {
         return files;
     }
 
+    /**
+     * Starts or adds to the next checkpoint's file, if the tables have grown by enough. No cursor may be in use.
+     *
+     * @param location where the file goes if this starts it; the checkpoint's own location is then not used
+     */
+    public void writeAhead(String location) {
+        if (log != null) {
+            log.writeAhead(location);
+        }
+    }
+
     /** Spills if the process's state is over the budget. Open cursors and probes stay valid. */
     public void trim() {
         residency.trim();
@@ -143,6 +154,8 @@ public final class PartitionState implements StateStore, AutoCloseable {
     /** Gives back the memory and the local disk. */
     @Override
     public void close() {
-        residency.close();
+        try (log) {
+            residency.close();
+        }
     }
 }

@@ -62,6 +62,10 @@ abstract class ResidentShard extends Shard {
         return touchedLength > 0 || watermark != pages.end();
     }
 
+    final int touchedRecords() {
+        return touchedLength / 2;
+    }
+
     final void markClean() {
         for (int i = 0; i < touchedLength; i += 2) {
             int address = (int) touched[i];

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Writes one state file: blocks of records, each of one key group, and then an index. The index is a magic number, the
  * version, the tables, each block's group, length and checksum, and its own checksum. With no record there is no file.
  */
-final class StateFileWriter implements RecordBlock.Sink, AutoCloseable {
+final class StateFileWriter implements RecordBlock.Sink {
     static final int MAGIC = 0x46525354;
     static final int VERSION = 1;
 
@@ -120,14 +120,15 @@ final class StateFileWriter implements RecordBlock.Sink, AutoCloseable {
         }
     }
 
-    /** Lets go of a file that was not finished. */
-    @Override
-    public void close() {
+    /** Removes a file that was not finished. If that fails, it is left like the files of a process that died. */
+    @SuppressWarnings("EmptyCatch")
+    void discard() {
         if (output != null) {
             try {
                 output.close();
-            } catch (IOException e) {
-                throw failure(e);
+                store.delete(location);
+            } catch (IOException | RuntimeException e) {
+                // No list names it, and the failure that led here matters more.
             }
         }
     }

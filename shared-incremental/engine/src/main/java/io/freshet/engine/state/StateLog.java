@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files that make up a partition: replayed in order, they give its tables as of the last checkpoint.
@@ -15,16 +16,30 @@ import java.util.stream.Stream;
  * <p>A checkpoint adds a file of changes. When the log has outgrown the live entries, it writes those as a base file
  * instead, which replaces all others. When there are merely too many files, the new one takes in the small ones at the
  * end, so that a large base is not rewritten for a trickle of changes.
+ *
+ * <p>While the tables grow, the next checkpoint's file is written ahead, a little after each step, so that the checkpoint
+ * has little left to do. Until then the file is unfinished and in no list.
  */
-final class StateLog {
+final class StateLog implements AutoCloseable {
     static final int MAX_FILES = 32;
     private static final long TOLERATED_BYTES = 64 << 10;
+
+    private static final long WRITE_AHEAD_BYTES = 2 << 20;
 
     private final KeyGroups groups;
     private final FileStore store;
     private final Residency residency;
     private final Journal journal;
     private final List<Part> parts = new ArrayList<>();
+
+    /** The next checkpoint's file, once it has been started. It follows the parts that are kept. */
+    private @Nullable StateFileWriter next;
+
+    private int keptParts;
+
+    // The size of the tables when they last had no unwritten change.
+    private long cleanBytes;
+    private long cleanEntries;
 
     /** A file, and how many of its bytes are this partition's. */
     private record Part(StateFile file, long bytes) {}
@@ -60,13 +75,25 @@ final class StateLog {
         }
     }
 
+    /** Writes the changes so far if there are many, and most are new entries: those that change often are better left. */
+    void writeAhead(String location) {
+        long grownBytes = residency.liveBytes() - cleanBytes;
+        if (grownBytes >= Math.min(WRITE_AHEAD_BYTES, residency.budget().workingBytes())
+                && durableTables().mapToLong(Table::touchedRecords).sum() <= entries() - cleanEntries) {
+            writeChanges(location);
+        }
+    }
+
     List<StateFile> checkpoint(String location) {
         if (journal.isAbandoned() || journal.bytes() > 0 || durableTables().anyMatch(Table::hasChanges)) {
-            int kept = partsToKeep();
-            Optional<StateFile> written = write(location, kept);
-            parts.subList(kept, parts.size()).clear();
+            writeChanges(location);
+        }
+        if (next != null) {
+            Optional<StateFile> written =
+                    next.finish(residency.tables().stream().map(Table::spec).toList(), groups);
+            next = null;
+            parts.subList(keptParts, parts.size()).clear();
             written.ifPresent(file -> parts.add(new Part(file, file.indexOffset())));
-            markClean();
         }
         return parts.stream().map(Part::file).toList();
     }
@@ -88,27 +115,39 @@ final class StateLog {
         return kept;
     }
 
-    /** Writes what must follow the parts that are kept; after none, that is every live entry. */
-    private Optional<StateFile> write(String location, int kept) {
-        try (StateFileWriter writer =
-                new StateFileWriter(store, location, residency.budget().workingBytes())) {
-            if (kept > 0) {
-                for (Part part : parts.subList(kept, parts.size())) {
-                    StateFileReader.read(store, part.file(), spec -> sink(residency.table(spec), writer), () -> {});
-                }
-                journal.replay(writer);
+    /** Adds to the next file, which starts at this location if it has yet to. After no parts, it starts with every live entry. */
+    private void writeChanges(String location) {
+        if (journal.isAbandoned()) {
+            close();
+        }
+        boolean base = false;
+        if (next == null) {
+            keptParts = partsToKeep();
+            base = keptParts == 0;
+            next = new StateFileWriter(store, location, residency.budget().workingBytes());
+            if (!base) {
+                copy(parts.subList(keptParts, parts.size()), next);
             }
-            for (int shard = 0; shard < Table.SHARDS; shard++) {
-                for (Table table : durableTables().toList()) {
-                    if (kept > 0) {
-                        table.scanChanges(shard, sink(table, writer));
-                    } else {
-                        table.scan(shard, sink(table, writer));
-                    }
+        }
+        if (!base) {
+            journal.replay(next);
+        }
+        for (int shard = 0; shard < Table.SHARDS; shard++) {
+            for (Table table : durableTables().toList()) {
+                if (base) {
+                    table.scan(shard, sink(table, next));
+                } else {
+                    table.scanChanges(shard, sink(table, next));
                 }
-                writer.flush();
             }
-            return writer.finish(residency.tables().stream().map(Table::spec).toList(), groups);
+            next.flush();
+        }
+        markClean();
+    }
+
+    private void copy(List<Part> merged, StateFileWriter writer) {
+        for (Part part : merged) {
+            StateFileReader.read(store, part.file(), spec -> sink(residency.table(spec), writer), () -> {});
         }
     }
 
@@ -119,6 +158,21 @@ final class StateLog {
     private void markClean() {
         durableTables().forEach(Table::markClean);
         journal.restart();
+        cleanBytes = residency.liveBytes();
+        cleanEntries = entries();
+    }
+
+    private long entries() {
+        return durableTables().mapToLong(Table::entries).sum();
+    }
+
+    /** Gives up the unfinished file, if there is one. */
+    @Override
+    public void close() {
+        if (next != null) {
+            next.discard();
+            next = null;
+        }
     }
 
     private Stream<Table> durableTables() {

@@ -204,7 +204,16 @@ final class Table {
     }
 
     boolean isEmpty() {
-        return sum(Shard::entries) == 0;
+        return entries() == 0;
+    }
+
+    long entries() {
+        return sum(Shard::entries);
+    }
+
+    /** How many resident records have changed or died since they were last written. */
+    long touchedRecords() {
+        return sum(shard -> shard instanceof ResidentShard resident ? resident.touchedRecords() : 0);
     }
 
     /** Whether a resident shard has changed. The changes of the others are in the journal. */

@@ -18,6 +18,13 @@ public final class MemoryFileStore implements FileStore {
 
     private final TreeMap<String, byte[]> files = new TreeMap<>();
 
+    private long writtenBytes;
+
+    /** All that has been written, to finished files or not. */
+    public long writtenBytes() {
+        return writtenBytes;
+    }
+
     /** The files by location. Changes write through. */
     public Map<String, byte[]> files() {
         return files;
@@ -27,6 +34,12 @@ public final class MemoryFileStore implements FileStore {
     public OutputStream create(String location) {
         checkArgument(!files.containsKey(location), "%s is written twice", location);
         return new ByteArrayOutputStream() {
+            @Override
+            public synchronized void write(byte[] bytes, int start, int length) {
+                writtenBytes += length;
+                super.write(bytes, start, length);
+            }
+
             @Override
             public void close() {
                 files.put(location, toByteArray());

@@ -7,8 +7,14 @@ import static io.freshet.engine.state.Texts.texts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.memory.MemoryBudget;
+import io.freshet.engine.memory.Scratch;
 import io.freshet.engine.row.Keys;
+import java.io.IOException;
+import java.lang.management.BufferPoolMXBean;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashSet;
@@ -49,6 +55,8 @@ class PartitionStateTest {
                     } else if (event == 3) {
                         partitions.restore(partitions.count());
                         model = durable.copy();
+                    } else {
+                        partitions.writeAhead();
                     }
                     model.verify(partitions, random);
                 }
@@ -81,6 +89,79 @@ class PartitionStateTest {
             assertThat(partitions.spilledBytes()).isZero();
             assertThat(directory).isEmptyDirectory();
             assertThat(texts(map.get(keys(keys)))).isEqualTo(values);
+        }
+    }
+
+    @Test
+    void theHeapAndNativeMemoryKeepToTheBudgetWithStateTenTimesAsLarge() {
+        long budget = 8 << 20;
+        long heapBefore = liveHeapBytes();
+        long nativeBefore = nativeBufferBytes();
+        Scratch scratch = new Scratch(new MemoryBudget(budget), directory);
+        try (PartitionState state = PartitionState.transientState(scratch)) {
+            for (int batch = 0; state.liveBytes() < 10 * budget; batch++) {
+                Keys keys = keys(numbered(batch + "-", 500));
+                BytesColumn values = column(numbered("v".repeat(300), keys.size()));
+                state.map("map").put(keys, values);
+                state.multimap("multimap")
+                        .add(
+                                keys,
+                                values,
+                                LongStream.generate(() -> 1).limit(keys.size()).toArray());
+            }
+
+            assertThat(scratch.budget().peak()).isBetween(budget / 2, budget);
+            assertThat(liveHeapBytes() - heapBefore).isLessThan(budget);
+            assertThat(nativeBufferBytes() - nativeBefore).isLessThan(128 << 10);
+        }
+    }
+
+    private static long liveHeapBytes() {
+        System.gc();
+        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+    }
+
+    /** Direct and mapped buffers. */
+    private static long nativeBufferBytes() {
+        return ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+                .mapToLong(BufferPoolMXBean::getMemoryUsed)
+                .sum();
+    }
+
+    @Test
+    void anIdlePartitionMakesWayForABusyOne() {
+        Scratch scratch = new Scratch(new MemoryBudget(4 << 20), directory);
+        List<String> keys = numbered("key", 16_000);
+        List<String> values = numbered("v".repeat(100), keys.size());
+        try (PartitionState idle = PartitionState.transientState(scratch);
+                PartitionState busy = PartitionState.transientState(scratch)) {
+            idle.map("map").put(keys(keys), column(values));
+            assertThat(idle.spilledBytes()).isZero();
+            idle.pause();
+
+            busy.map("map").put(keys(keys.subList(0, 6000)), column(values.subList(0, 6000)));
+
+            idle.resume();
+            assertThat(scratch.budget().room()).isNotNegative();
+            assertThat(busy.spilledBytes()).isZero();
+            assertThat(idle.spilledBytes()).isPositive();
+            assertThat(texts(idle.map("map").get(keys(keys)))).isEqualTo(values);
+        }
+    }
+
+    @Test
+    void aDiskThatFailsAnIdlePartitionFailsItsNextTaskAlone() throws IOException {
+        Path taken = Files.createFile(directory.resolve("taken"));
+        MemoryBudget budget = new MemoryBudget(1 << 20);
+        try (PartitionState idle = PartitionState.transientState(new Scratch(budget, taken));
+                PartitionState busy = PartitionState.transientState(new Scratch(budget, directory))) {
+            idle.map("map").put(keys(numbered("key", 4000)), column(numbered("v".repeat(100), 4000)));
+            idle.pause();
+            budget.add(budget.limit());
+
+            busy.trim();
+
+            assertThatThrownBy(idle::resume).hasMessageContainingAll("cannot spill", taken.toString());
         }
     }
 

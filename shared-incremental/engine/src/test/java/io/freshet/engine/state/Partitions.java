@@ -62,6 +62,10 @@ public final class Partitions implements AutoCloseable {
         return files;
     }
 
+    public void writeAhead() {
+        states.forEach(state -> state.writeAhead("state-" + written++));
+    }
+
     /** Drops what is in memory, and opens the last checkpoint with this many partitions. */
     public void restore(int count) {
         close();

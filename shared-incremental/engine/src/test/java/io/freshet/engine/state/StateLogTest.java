@@ -94,6 +94,27 @@ class StateLogTest {
     }
 
     @Test
+    void growthIsWrittenAheadAndCountsOnlyOnceACheckpointHasFinishedIt() {
+        String large = "v".repeat(1500);
+        put(KEYS, large);
+        partitions.writeAhead();
+        partitions.restore(1);
+        assertThat(get(KEYS)).containsOnlyNulls();
+        assertThat(partitions.store().files()).isEmpty();
+
+        put(KEYS, large);
+        partitions.writeAhead();
+        put(KEYS.subList(0, 1), "other");
+        long before = partitions.store().writtenBytes();
+        StateFile file = Iterables.getOnlyElement(partitions.checkpoint());
+
+        assertThat(file.length()).isGreaterThan(3_000_000);
+        assertThat(partitions.store().writtenBytes() - before).isLessThan(20_000);
+        partitions.restore(1);
+        assertThat(get(KEYS.subList(0, 2))).containsExactly("other0", large + 1);
+    }
+
+    @Test
     void temporaryBagsAreNotDurable() {
         partitions.get(0).temporaryBags("notes", 1).add(keys(List.of("k")), 0, column(List.of("v")), new long[] {1});
         assertThat(partitions.checkpoint()).isEmpty();

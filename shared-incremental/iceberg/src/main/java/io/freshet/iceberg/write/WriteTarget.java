@@ -2,6 +2,7 @@ package io.freshet.iceberg.write;
 
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
+import io.freshet.iceberg.schema.OwnFiles;
 import java.io.Serializable;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.PartitionSpec;
@@ -20,10 +21,14 @@ public final class WriteTarget implements Serializable {
     /** A writer holds one compressed row group in memory, so a table may ask for smaller ones but not larger. */
     private static final long MAX_ROW_GROUP_BYTES = 32L << 20;
 
+    /** Sorted row groups have narrow bounds, so a selective scan can skip most small ones. */
+    private static final long MAX_SORTED_ROW_GROUP_BYTES = 4L << 20;
+
     /** File systems limit a folder's name to 255 bytes, and S3 a whole key to 1,024. */
     private static final int LONGEST_PARTITION_PATH = 250;
 
     private final String name;
+    private final String prefix;
     private final FileIO io;
     private final LocationProvider locations;
     private final org.apache.iceberg.Schema schema;
@@ -34,6 +39,7 @@ public final class WriteTarget implements Serializable {
 
     private WriteTarget(Table table) {
         name = table.name();
+        prefix = OwnFiles.prefix(table);
         io = table.io();
         locations = table.locationProvider();
         schema = table.schema();
@@ -41,7 +47,7 @@ public final class WriteTarget implements Serializable {
         order = table.sortOrder();
         metrics = MetricsConfig.forTable(table);
         rowGroupBytes = Math.min(
-                MAX_ROW_GROUP_BYTES,
+                order.isSorted() ? MAX_SORTED_ROW_GROUP_BYTES : MAX_ROW_GROUP_BYTES,
                 PropertyUtil.propertyAsLong(
                         table.properties(), TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, MAX_ROW_GROUP_BYTES));
     }
@@ -61,9 +67,9 @@ public final class WriteTarget implements Serializable {
         return io;
     }
 
-    /** Where the table keeps a data file of this name, which includes its extension. */
+    /** Where the table keeps a data file of this name, which includes its extension and gains the mark of our own files. */
     public String newDataLocation(String fileName) {
-        return locations.newDataLocation(fileName);
+        return locations.newDataLocation(prefix + fileName);
     }
 
     /** The same, in the folder of a partition, unless its values are too long to name one. */
@@ -71,7 +77,7 @@ public final class WriteTarget implements Serializable {
         StructLike partition = placement.partition();
         return partition == null || placement.spec().partitionToPath(partition).length() > LONGEST_PARTITION_PATH
                 ? newDataLocation(fileName)
-                : locations.newDataLocation(placement.spec(), partition, fileName);
+                : locations.newDataLocation(placement.spec(), partition, prefix + fileName);
     }
 
     /** Whether two states of one table partition and sort new files alike. */
