@@ -9,6 +9,7 @@ import io.freshet.runtime.definition.TablePlace;
 import io.freshet.runtime.deployment.Deployment;
 import io.freshet.runtime.maintain.Maintenance;
 import io.freshet.runtime.maintain.ViewRows;
+import io.freshet.runtime.session.RecentViews;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.Table;
@@ -17,9 +18,11 @@ import org.apache.iceberg.Table;
 public final class Freshet implements AutoCloseable {
     private final Deployment deployment;
     private final Maintenance maintenance;
+    private final RecentViews recent;
 
     private Freshet(Deployment deployment) {
         this.deployment = deployment;
+        recent = new RecentViews(deployment.scratch().budget());
         maintenance = new Maintenance(deployment);
     }
 
@@ -36,7 +39,12 @@ public final class Freshet implements AutoCloseable {
     }
 
     public Session newSession(SessionContext context) {
-        return new Session(deployment, maintenance, context);
+        return new Session(deployment, maintenance, recent, context);
+    }
+
+    /** A session for a server's client, none of whose queries may hold more than this many bytes of rows. */
+    public ClientSession newClientSession(SessionContext context, long resultBytes) {
+        return new ClientSession(newSession(context), recent, resultBytes);
     }
 
     /** All that the deployment defines now. */
@@ -74,6 +82,7 @@ public final class Freshet implements AutoCloseable {
     /** Announces a commit to a table of the deployment's catalog, so that the next read of a view shows it. */
     public void tableChanged(String schema, String name) {
         maintenance.tableChanged(new TablePlace(null, schema, name));
+        recent.changed();
     }
 
     public Statistics statistics() {

@@ -5,6 +5,7 @@ import io.freshet.engine.FreshetException;
 import io.freshet.runtime.deployment.Deployment;
 import io.freshet.runtime.maintain.Maintenance;
 import io.freshet.runtime.session.Call;
+import io.freshet.runtime.session.RecentViews;
 import io.freshet.runtime.session.SessionSettings;
 import io.freshet.runtime.session.Statements;
 import io.freshet.runtime.session.Views;
@@ -24,10 +25,12 @@ import java.util.stream.Stream;
 public final class Session {
     private final Deployment deployment;
     private final Maintenance maintenance;
+    private final RecentViews recent;
     private final SessionSettings settings;
     private volatile AtomicBoolean cancelled = new AtomicBoolean();
 
-    Session(Deployment deployment, Maintenance maintenance, SessionContext context) {
+    Session(Deployment deployment, Maintenance maintenance, RecentViews recent, SessionContext context) {
+        this.recent = recent;
         settings = new SessionSettings(context);
         this.deployment = deployment;
         this.maintenance = maintenance;
@@ -77,7 +80,19 @@ public final class Session {
         run("", progress -> {}, call -> new Views(call).annotate(view, change));
     }
 
-    private synchronized Result run(String text, Consumer<Progress> progress, Function<Call, Result> work) {
+    private Result run(String text, Consumer<Progress> progress, Function<Call, Result> work) {
+        try {
+            return call(text, progress, work);
+        } finally {
+            recent.changed();
+        }
+    }
+
+    SessionSettings settings() {
+        return settings;
+    }
+
+    synchronized <T> T call(String text, Consumer<Progress> progress, Function<Call, T> work) {
         cancelled = new AtomicBoolean();
         try {
             return work.apply(new Call(deployment, maintenance, settings, text, progress, cancelled));

@@ -40,6 +40,11 @@ public interface Relations {
         return List.of();
     }
 
+    /** Whether {@code $1} is planned as a call of that name, which takes the type that its place needs and cannot be run. */
+    default boolean leavesParameters() {
+        return false;
+    }
+
     /** Takes what the user should know of how a query was understood. */
     default void notice(String message) {}
 }

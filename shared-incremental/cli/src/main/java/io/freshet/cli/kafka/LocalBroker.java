@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.UnaryOperator;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.utils.Time;
@@ -44,16 +45,22 @@ public final class LocalBroker implements AutoCloseable {
 
     /** Returns once the broker accepts clients. Port 0 picks a free one. */
     public static LocalBroker start(Path directory, int port) {
+        return start(directory, port, UnaryOperator.identity());
+    }
+
+    /** The same, with Kafka's settings as a function changes them. */
+    public static LocalBroker start(Path directory, int port, UnaryOperator<Map<String, String>> adjust) {
         FileLock lock = lock(directory);
         try {
-            return start(directory, port, lock);
+            return start(directory, port, adjust, lock);
         } catch (RuntimeException e) {
             release(lock);
             throw e;
         }
     }
 
-    private static LocalBroker start(Path directory, int port, FileLock lock) {
+    private static LocalBroker start(
+            Path directory, int port, UnaryOperator<Map<String, String>> adjust, FileLock lock) {
         String logs = directory.toAbsolutePath().toString();
         String address;
         String controller;
@@ -65,8 +72,8 @@ public final class LocalBroker implements AutoCloseable {
             throw new UncheckedIOException("cannot listen on " + HOST + ":" + port + "; choose another port", e);
         }
         format(logs);
-        KafkaRaftServer server =
-                new KafkaRaftServer(new KafkaConfig(settings(logs, address, controller), false), Time.SYSTEM);
+        KafkaRaftServer server = new KafkaRaftServer(
+                new KafkaConfig(adjust.apply(settings(logs, address, controller)), false), Time.SYSTEM);
         try {
             server.startup();
         } catch (RuntimeException e) {

@@ -2,6 +2,7 @@ package io.freshet.runtime.query;
 
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.DeltaStream;
+import io.freshet.engine.data.InputError;
 import io.freshet.engine.source.Source;
 import io.freshet.engine.source.Split;
 import io.freshet.engine.source.SplitReader;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows that a one-off query finds in one relation.
@@ -24,6 +26,33 @@ import org.apache.iceberg.Table;
 public record FixedInput(Function<List<Integer>, SplitReader.Factory> readers, List<Split> splits, List<Delta> memory) {
     public static FixedInput of(List<Delta> rows) {
         return new FixedInput(columns -> () -> (splits, errors) -> DeltaStream.empty(), List.of(), rows);
+    }
+
+    /** Some columns of all rows, read on the caller's thread. */
+    DeltaStream read(List<Integer> columns, Consumer<InputError> badInput) {
+        SplitReader reader = readers.apply(columns).create();
+        DeltaStream held = DeltaStream.of(memory).map(delta -> delta.withColumns(delta.columns(columns)));
+        return closing(
+                DeltaStream.concat(List.of(reader.read(splits, badInput), held), stream -> stream), reader::close);
+    }
+
+    /** The same rows, whose closing also frees something else. */
+    public static DeltaStream closing(DeltaStream rows, Runnable release) {
+        return new DeltaStream() {
+            @Override
+            public @Nullable Delta next() {
+                return rows.next();
+            }
+
+            @Override
+            public void close() {
+                try {
+                    rows.close();
+                } finally {
+                    release.run();
+                }
+            }
+        };
     }
 
     /** All that a source still holds. Its readers need the source to stay open. */

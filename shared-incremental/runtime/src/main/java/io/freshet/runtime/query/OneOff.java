@@ -43,12 +43,21 @@ public final class OneOff {
     private final Deployment deployment;
     private final BooleanSupplier cancelled;
     private final Consumer<InputError> badInput;
+    private final long resultBytes;
+    private final long clockMicros;
 
     /** A runner that tells {@code badInput} of the messages and values that a source could not decode. */
-    public OneOff(Deployment deployment, BooleanSupplier cancelled, Consumer<InputError> badInput) {
+    public OneOff(Deployment deployment, BooleanSupplier cancelled, Consumer<InputError> badInput, long resultBytes) {
         this.deployment = deployment;
+        this.resultBytes = resultBytes;
+        clockMicros = deployment.nowMillis() * 1000;
         this.cancelled = cancelled;
         this.badInput = badInput;
+    }
+
+    /** The time that its queries take for the present. */
+    public long clockMicros() {
+        return clockMicros;
     }
 
     /** The selected rows, in order, each with weight 1. */
@@ -84,7 +93,7 @@ public final class OneOff {
                 }
                 buffer.add(delta);
             });
-            ResultRows result = new ResultRows(selection);
+            ResultRows result = new ResultRows(selection, resultBytes);
             (retracts.get() ? Consolidation.of(buffer.drain(), types, scratch) : buffer.drain()).forEach(result::add);
             return result.finish();
         }
@@ -119,7 +128,7 @@ public final class OneOff {
                 .toList();
         try (LocalExecutor executor =
                 new LocalExecutor(partitions, deployment.threads().queries(), deployment.scratch(), cancelled)) {
-            StageExecutor.Outcome outcome = executor.run(StepFacts.oneOff(deployment.nowMillis() * 1000), stages);
+            StageExecutor.Outcome outcome = executor.run(StepFacts.oneOff(clockMicros), stages);
             for (Throwable failure : outcome.failures().values()) {
                 Throwables.throwIfInstanceOf(failure, FreshetException.class);
                 throw new FreshetException(ErrorCode.UNAVAILABLE, FreshetException.describe(failure), failure);

@@ -18,17 +18,19 @@ import java.util.stream.IntStream;
 
 /** Sorts, skips and limits a query's rows. With a limit it holds little more than the rows that can still be in the result. */
 final class ResultRows {
-    private static final long MAX_BYTES =
+    static final long MAX_BYTES =
             Math.min(Integer.MAX_VALUE, Runtime.getRuntime().maxMemory() / 4);
 
     private final Selection selection;
     private final List<Type> types;
     private final long wanted;
+    private final long maxBytes;
     private List<Delta> held = new ArrayList<>();
     private long heldRows;
     private long heldBytes;
 
-    ResultRows(Selection selection) {
+    ResultRows(Selection selection, long maxBytes) {
+        this.maxBytes = Math.min(maxBytes, MAX_BYTES);
         this.selection = selection;
         types = selection.plan().schema().types();
         Long limit = selection.limit();
@@ -57,12 +59,14 @@ final class ResultRows {
         heldBytes += delta.retainedBytes();
     }
 
-    private static void checkSize(long bytes) {
-        if (bytes > MAX_BYTES) {
+    private void checkSize(long bytes) {
+        if (bytes > maxBytes) {
             throw new FreshetException(
                     ErrorCode.LIMIT_EXCEEDED,
-                    "the statement's rows take more than %d MiB, a quarter of the heap; add a LIMIT or a filter"
-                            .formatted(MAX_BYTES >> 20));
+                    "the statement's rows take more than %d MiB, %s; add a LIMIT or a filter"
+                            .formatted(
+                                    maxBytes >> 20,
+                                    maxBytes == MAX_BYTES ? "a quarter of the heap" : "the limit for one query"));
         }
     }
 

@@ -25,7 +25,7 @@ public final class SessionSettings {
             Map.of(TIME_ZONE, "", BACKGROUND_DDL, "false", CONNECTION, "", PARALLELISM, "default");
     private static final Map<String, Boolean> FLAGS = Map.of("true", true, "on", true, "false", false, "off", false);
 
-    private final SessionContext context;
+    private volatile SessionContext context;
     private final Map<String, String> values = new ConcurrentHashMap<>(DEFAULTS);
 
     public SessionSettings(SessionContext context) {
@@ -34,6 +34,19 @@ public final class SessionSettings {
 
     public SessionContext context() {
         return context;
+    }
+
+    /** Changes where unqualified names are. */
+    public void useSchema(String schema) {
+        SessionContext old = context;
+        context = new SessionContext(
+                old.dialect(),
+                old.catalog(),
+                schema,
+                old.timeZone(),
+                old.catalogNames(),
+                old.access(),
+                old.functions());
     }
 
     public ZoneId timeZone() {

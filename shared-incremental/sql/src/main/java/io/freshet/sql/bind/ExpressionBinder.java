@@ -3,6 +3,7 @@ package io.freshet.sql.bind;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.type.Kind;
 import io.freshet.engine.type.Type;
+import io.freshet.sql.dialect.Detail;
 import io.freshet.sql.dialect.DialectRules;
 import io.freshet.sql.dialect.Term;
 import io.freshet.sql.rewrite.Expressions;
@@ -193,6 +194,10 @@ final class ExpressionBinder {
                 return item.value();
             }
             if (identifier.names.get(0).matches("\\$\\d+")) {
+                if (binding.relations().leavesParameters()) {
+                    return new Term(
+                            new Expression.Call(identifier.names.get(0), List.of(), Type.VARCHAR), true, Detail.STORED);
+                }
                 throw Errors.unsupported(identifier, "a parameter such as $1 that is not one of a SQL function");
             }
         }

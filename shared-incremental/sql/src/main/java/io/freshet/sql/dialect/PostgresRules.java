@@ -124,7 +124,9 @@ final class PostgresRules implements DialectRules {
 
     @Override
     public Expression assign(Term value, Type target) {
-        return Functions.assign(value.expression(), target);
+        return value.untyped()
+                ? Functions.cast(value.expression(), target)
+                : Functions.assign(value.expression(), target);
     }
 
     @Override
