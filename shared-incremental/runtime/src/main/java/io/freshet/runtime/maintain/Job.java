@@ -103,6 +103,11 @@ final class Job {
         return output;
     }
 
+    /** Whether it should be stepped soon, even with no input. */
+    boolean needsStep() {
+        return output.table().needsStep();
+    }
+
     StageStates states() {
         return states;
     }
