@@ -30,7 +30,7 @@ final class BlockDecoder {
     private final List<Integer> key;
     private final TextParser parser = new TextParser(true);
     private final BitSet unchanged = new BitSet();
-    private UpstreamTable table;
+
     private ByteBuffer header = ByteBuffer.allocate(0);
 
     /** For each column of the last block, the capture's column, or -1. */
@@ -41,13 +41,12 @@ final class BlockDecoder {
         this.remedies = remedies;
         types = capture.columns().types();
         key = capture.key();
-        table = capture.table();
     }
 
     Delta decode(long firstSequence, BytesColumn blocks, int row, Consumer<InputError> errors) {
         ByteBuffer in = ByteBuffer.wrap(blocks.bytes(), blocks.start(row), blocks.length(row));
-        readHeader(in, firstSequence);
-        int capacity = Math.min(Delta.BATCH_ROWS, in.remaining() / (Integer.BYTES * targets.length));
+        readHeader(in);
+        int capacity = Math.min(Delta.BATCH_ROWS, in.remaining() / (1 + Integer.BYTES * targets.length));
         List<ColumnBuilder> columns = ColumnBuilder.of(types, capacity);
         List<ColumnBuilder> absent = IntStream.range(0, types.size())
                 .filter(column -> !Ints.contains(targets, column))
@@ -124,22 +123,22 @@ final class BlockDecoder {
         return false;
     }
 
-    private void readHeader(ByteBuffer in, long firstSequence) {
+    private void readHeader(ByteBuffer in) {
         int length = in.getInt();
         if (!header.equals(in.slice(in.position(), length))) {
             byte[] json = new byte[length];
             in.get(in.position(), json);
-            table = Json.read(new String(json, StandardCharsets.UTF_8), UpstreamTable.class);
-            targets = table.columnNames().stream()
+            ChangeBlock.Header shape = Json.read(new String(json, StandardCharsets.UTF_8), ChangeBlock.Header.class);
+            check(shape.table(), shape.lost());
+            targets = shape.table().columnNames().stream()
                     .mapToInt(capture.columns()::indexOf)
                     .toArray();
             header = ByteBuffer.wrap(json);
         }
         in.position(in.position() + length);
-        check(firstSequence);
     }
 
-    private void check(long firstSequence) {
+    private void check(UpstreamTable table, List<String> lost) {
         if (!Set.copyOf(table.key()).equals(Set.copyOf(capture.table().key()))) {
             throw stop(
                     "its primary key has changed from %s to %s"
@@ -150,7 +149,7 @@ final class BlockDecoder {
             UpstreamColumn was = capture.table().column(name).orElseThrow();
             UpstreamColumn now = table.column(name).orElse(null);
             String drop = remedies + " DROP COLUMN " + name;
-            if (now == null && firstSequence >= capture.since().getOrDefault(name, 0L)) {
+            if (lost.contains(name)) {
                 throw stop("its column \"" + name + "\" has been dropped or renamed", "run " + drop);
             }
             if (now != null && !now.type().equals(was.type())) {

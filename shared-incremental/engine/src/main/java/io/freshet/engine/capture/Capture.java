@@ -4,9 +4,7 @@ import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
 import io.freshet.engine.type.Type;
 import java.io.Serializable;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -16,13 +14,8 @@ import java.util.stream.Stream;
  * @param columns for each column of the table's state, the upstream column; a name that is empty stands for one that was
  *     dropped from the table
  * @param evolves whether the table gains the columns that the upstream table gains
- * @param since for each column that it has gained, the sequence before which a change may lack it
  */
-public record Capture(String id, UpstreamTable table, Schema columns, boolean evolves, Map<String, Long> since)
-        implements Serializable {
-    public Capture(String id, UpstreamTable table, Schema columns, boolean evolves) {
-        this(id, table, columns, evolves, Map.of());
-    }
+public record Capture(String id, UpstreamTable table, Schema columns, boolean evolves) implements Serializable {
 
     /** The names of the upstream columns that it takes. */
     public List<String> used() {
@@ -42,10 +35,8 @@ public record Capture(String id, UpstreamTable table, Schema columns, boolean ev
         return new Capture(newId, table, columns, evolves);
     }
 
-    /** The same with a column that the upstream table has had since this sequence. */
-    public Capture adding(UpstreamColumn column, Type type, long sequence) {
-        Map<String, Long> gained = new HashMap<>(since);
-        gained.put(column.name(), sequence);
+    /** The same with one more upstream column, as this type. */
+    public Capture adding(UpstreamColumn column, Type type) {
         List<UpstreamColumn> known = Stream.concat(
                         table.columns().stream().filter(other -> !other.name().equals(column.name())),
                         Stream.of(column))
@@ -55,8 +46,7 @@ public record Capture(String id, UpstreamTable table, Schema columns, boolean ev
                 new UpstreamTable(table.name(), table.identity(), known, table.key()),
                 new Schema(Stream.concat(columns.fields().stream(), Stream.of(new Field(column.name(), type)))
                         .toList()),
-                evolves,
-                gained);
+                evolves);
     }
 
     /** The same without a column, whose place in the state remains. */
@@ -67,7 +57,6 @@ public record Capture(String id, UpstreamTable table, Schema columns, boolean ev
                 new Schema(columns.fields().stream()
                         .map(field -> field.name().equals(column) ? new Field("", field.type()) : field)
                         .toList()),
-                evolves,
-                since);
+                evolves);
     }
 }

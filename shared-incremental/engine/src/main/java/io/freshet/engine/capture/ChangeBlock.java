@@ -5,9 +5,10 @@ import io.freshet.engine.data.Delta;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.List;
 
 /**
- * Changes of one table, as a database's text. A block is the upstream table as JSON, and then for each change a byte for
+ * Changes of one table, as a database's text. A block is its {@link Header} as JSON, and then for each change a byte for
  * the operation and a value for each of that table's columns. The JSON and the values each follow their length.
  */
 public final class ChangeBlock {
@@ -22,6 +23,13 @@ public final class ChangeBlock {
 
     private ChangeBlock() {}
 
+    /**
+     * The upstream table as it was.
+     *
+     * @param lost columns that it has had, as opposed to those that it has yet to gain
+     */
+    public record Header(UpstreamTable table, List<String> lost) {}
+
     /** Builds one block after another. */
     public static final class Builder {
         private static final int FULL_BYTES = 1 << 20;
@@ -30,8 +38,8 @@ public final class ChangeBlock {
         private ByteBuffer buffer = ByteBuffer.allocate(4096);
         private int changes;
 
-        public Builder(UpstreamTable table) {
-            byte[] header = Json.write(table).getBytes(StandardCharsets.UTF_8);
+        public Builder(Header shape) {
+            byte[] header = Json.write(shape).getBytes(StandardCharsets.UTF_8);
             value(header, 0, header.length);
             headerBytes = buffer.position();
         }

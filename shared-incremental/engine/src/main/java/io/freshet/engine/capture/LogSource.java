@@ -85,9 +85,6 @@ public interface LogSource extends Source {
             long metDemand,
             boolean more,
             long uncopiedRows,
-            Map<String, List<Addition>> additions,
+            Map<String, List<UpstreamColumn>> additions,
             @Nullable Long retainedBytes) {}
-
-    /** A new upstream column, and the sequence from which changes have it. */
-    record Addition(UpstreamColumn column, long sequence) {}
 }

@@ -3,6 +3,8 @@ package io.freshet.runtime.definition;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
 import io.freshet.engine.Json;
 import io.freshet.engine.capture.Capture;
 import io.freshet.engine.capture.LogSource;
@@ -198,6 +200,16 @@ public sealed interface Definition {
         @Override
         public SourceDefinition named(Header newHeader) {
             return new SourceDefinition(newHeader, spec.withName(newHeader.name()), start, watermark, form);
+        }
+
+        /** Refuses a source that only its tables can read. */
+        public void requireRows() {
+            if (form == Form.LOG) {
+                throw new FreshetException(
+                        ErrorCode.INVALID_STATEMENT,
+                        "%s has no rows of its own; read one of its tables with CREATE TABLE t (*) FROM %s TABLE 'schema.table'"
+                                .formatted(title(), header.name()));
+            }
         }
 
         public SourceDefinition withSpec(SourceSpec newSpec) {

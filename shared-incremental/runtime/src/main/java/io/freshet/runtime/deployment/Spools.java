@@ -20,7 +20,8 @@ public final class Spools {
     public static Spool of(Deployment deployment, String sourceId) {
         FileStore files = deployment.control().documents().files();
         String folder = deployment.control().epochFolder().replaceFirst("[^/]+/$", "logs/") + sourceId + "/";
-        return new Spool(files, folder, () -> list(files, folder));
+        return new Spool(
+                files, folder, () -> list(files, folder), deployment.threads().background());
     }
 
     private static List<String> list(FileStore files, String folder) {

@@ -79,7 +79,7 @@ final class CommonFlow {
         if (!checkpoint
                 && reads.isEmpty()
                 && !(timely && isDue())
-                && jobs.stream().noneMatch(job -> job.output().table().needsStep())) {
+                && jobs.stream().noneMatch(job -> job.needsStep())) {
             return false;
         }
         lastStepMillis = clock.getAsLong();

@@ -308,7 +308,7 @@ final class Input implements AutoCloseable {
 
     private void pollFailed(Throwable failure) {
         busy = false;
-        if (!closed) {
+        if (!closed && !(log != null && source != null && log.isOutdated())) {
             polling.failed(failure);
         }
     }

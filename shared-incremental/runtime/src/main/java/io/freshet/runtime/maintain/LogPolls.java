@@ -21,6 +21,7 @@ final class LogPolls {
     private final Deployment deployment;
     private Definitions definitions = Definitions.NONE;
     private List<Definition.ViewDefinition> tables = List.of();
+    private List<Definition.ViewDefinition> polled = List.of();
 
     LogPolls(String sourceId, Deployment deployment) {
         this.sourceId = sourceId;
@@ -34,9 +35,15 @@ final class LogPolls {
         }
     }
 
+    /** Whether the tables have changed since the last poll began, so that its failure says nothing of the next. */
+    boolean isOutdated() {
+        return !tables.equals(polled);
+    }
+
     /** A poll for the tables that are defined now, to be run in the background. It is empty if it must be repeated. */
     Supplier<Optional<LogSource.Poll>> next(LogSource source, EpochRecord durable, long demand) {
         List<Definition.ViewDefinition> wanted = tables;
+        polled = tables;
         return () -> {
             String position = durable.positions().get(sourceId);
             if (position != null) {
@@ -65,16 +72,16 @@ final class LogPolls {
     }
 
     /** A column that may have a value in rows that the log never mentions calls for a new copy. */
-    private Definitions evolved(Definitions before, Map<String, List<LogSource.Addition>> additions) {
+    private Definitions evolved(Definitions before, Map<String, List<UpstreamColumn>> additions) {
         Definitions result = before;
         for (Definition.ViewDefinition original : before.capturesOf(sourceId)) {
             Definition.ViewDefinition table = original;
-            for (LogSource.Addition addition :
+            for (UpstreamColumn column :
                     additions.getOrDefault(original.capture().orElseThrow().id(), List.of())) {
-                UpstreamColumn column = addition.column();
+
                 Capture capture = table.capture().orElseThrow();
                 if (capture.table().column(column.name()).isEmpty()) {
-                    Capture wider = capture.adding(column, column.type(), addition.sequence());
+                    Capture wider = capture.adding(column, column.type());
                     table = table.capturing(
                             column.filled() ? wider.withId(UUID.randomUUID().toString()) : wider);
                     result = NewColumns.reachSinks(

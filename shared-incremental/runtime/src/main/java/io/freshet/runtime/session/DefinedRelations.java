@@ -1,7 +1,5 @@
 package io.freshet.runtime.session;
 
-import io.freshet.engine.ErrorCode;
-import io.freshet.engine.FreshetException;
 import io.freshet.engine.plan.Watermark;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.sql.RelationInfo;
@@ -29,12 +27,8 @@ record DefinedRelations(Names names, boolean maintained, Consumer<String> notice
     }
 
     private static Definition.Relation readable(Definition found) {
-        if (found instanceof Definition.SourceDefinition source
-                && source.form() == Definition.SourceDefinition.Form.LOG) {
-            throw new FreshetException(
-                    ErrorCode.INVALID_STATEMENT,
-                    "%s has no rows of its own; read one of its tables with CREATE TABLE t (*) FROM %s TABLE 'schema.table'"
-                            .formatted(source.title(), source.header().name()));
+        if (found instanceof Definition.SourceDefinition source) {
+            source.requireRows();
         }
         return (Definition.Relation) found;
     }

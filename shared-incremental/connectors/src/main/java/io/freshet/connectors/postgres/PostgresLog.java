@@ -1,0 +1,172 @@
+package io.freshet.connectors.postgres;
+
+import com.google.common.collect.Comparators;
+import io.freshet.connectors.cdc.ChangeSink;
+import io.freshet.connectors.cdc.Log;
+import io.freshet.engine.capture.UpstreamTable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.replication.LogSequenceNumber;
+import org.postgresql.replication.PGReplicationStream;
+
+/** A replication stream, and an ordinary connection beside it for the catalogs and for copying. */
+final class PostgresLog implements Log {
+    private static final int STATUS_SECONDS = 2;
+    private static final long PING_NANOS = Duration.ofMillis(100).toNanos();
+    private static final long SILENCE_NANOS = Duration.ofMinutes(10).toNanos();
+
+    private final PostgresSettings settings;
+    private final Session session;
+    private final Session replication;
+    private final PGReplicationStream stream;
+    private final TableReads reads;
+    private final PgOutput decoder;
+    private LogSequenceNumber position;
+    private LogSequenceNumber confirmed;
+    private LogSequenceNumber mark;
+    private long pingedNanos = System.nanoTime();
+    private OptionalLong retainedBytes = OptionalLong.empty();
+
+    private PostgresLog(
+            PostgresSettings settings, Session session, Session replication, @Nullable LogSequenceNumber from)
+            throws SQLException {
+        this.settings = settings;
+        this.session = session;
+        this.replication = replication;
+        Slot slot = new Slot(session, settings);
+        LogSequenceNumber start = from == null ? slot.reserve() : from;
+        slot.confirmedBefore(start);
+        stream = Slot.whenFree(() -> replication
+                .driver()
+                .getReplicationAPI()
+                .replicationStream()
+                .logical()
+                .withSlotName(settings.slot())
+                .withStartPosition(start)
+                .withSlotOption("proto_version", 1)
+                .withSlotOption("publication_names", settings.publication())
+                .withStatusInterval(STATUS_SECONDS, TimeUnit.SECONDS)
+                .withAutomaticFlush(false)
+                .start());
+        // From behind the slot, the server would skip changes in silence. Only now can no one else move it.
+        confirmed = slot.confirmedBefore(start);
+        position = start;
+        mark = start;
+        reads = new TableReads(session);
+        decoder = new PgOutput(new PostgresCatalog(session), reads);
+    }
+
+    static PostgresLog open(PostgresSettings settings, @Nullable LogSequenceNumber from) throws SQLException {
+        List<Session> opened = new ArrayList<>(List.of(settings.connect()));
+        try {
+            opened.add(settings.connectForReplication());
+            return new PostgresLog(settings, opened.get(0), opened.get(1), from);
+        } catch (SQLException | RuntimeException e) {
+            opened.forEach(Session::abort);
+            throw e;
+        }
+    }
+
+    @Override
+    public String position() {
+        return position.asString();
+    }
+
+    @Override
+    public boolean read(ChangeSink sink) throws IOException, SQLException {
+        ByteBuffer message = stream.readPending();
+        if (message == null) {
+            idle();
+            return false;
+        }
+        while (!decoder.accept(message, sink)) {
+            message = awaitMessage();
+        }
+        position = decoder.committed();
+        return true;
+    }
+
+    /** Between transactions, the server's keepalives say how far it has found nothing more to send. */
+    private void idle() throws SQLException {
+        position = Comparators.max(position, stream.getLastReceiveLSN());
+        if (!reachedMark() && System.nanoTime() - pingedNanos > PING_NANOS) {
+            pingedNanos = System.nanoTime();
+            stream.forceUpdateStatus();
+        }
+    }
+
+    private ByteBuffer awaitMessage() throws IOException, SQLException {
+        ByteBuffer message = stream.readPending();
+        for (long start = message == null ? System.nanoTime() : 0; message == null; message = stream.readPending()) {
+            if (stream.isClosed() || System.nanoTime() - start > SILENCE_NANOS) {
+                throw new IOException(settings.server() + " stopped sending in the middle of a transaction");
+            }
+        }
+        return message;
+    }
+
+    /** Only flushed WAL is sent, and a commit need not wait for that. So this commits a message of its own, which does. */
+    @Override
+    public void mark() throws SQLException {
+        mark = LogSequenceNumber.valueOf(session.value(
+                "SELECT CASE WHEN pg_current_wal_insert_lsn() > ? THEN pg_logical_emit_message(true, 'freshet', '') ELSE '0/0' END",
+                position.asString()));
+    }
+
+    @Override
+    public boolean reachedMark() {
+        return position.compareTo(mark) >= 0;
+    }
+
+    @Override
+    public Optional<Chunk> copy(UpstreamTable table, List<String> after, int limit, ChangeSink sink)
+            throws IOException, SQLException {
+        return reads.chunk(table, after, limit, sink);
+    }
+
+    @Override
+    public void check(List<UpstreamTable> tables, ChangeSink sink) throws IOException, SQLException {
+        decoder.follow(tables);
+        reads.seesAllDelivered();
+        List<String> published = PostgresDatabase.published(session, settings);
+        for (UpstreamTable table : tables) {
+            if (!published.contains(table.identity())) {
+                sink.broken(
+                        table.identity(),
+                        "it has been dropped, or publication " + settings.publication()
+                                + " no longer has all its rows");
+            }
+        }
+        retainedBytes = new Slot(session, settings).retainedBytes();
+    }
+
+    @Override
+    public void acknowledge(String durable) throws SQLException {
+        LogSequenceNumber number = LogSequenceNumber.valueOf(durable);
+        if (number.compareTo(confirmed) > 0 && number.compareTo(position) <= 0) {
+            stream.setFlushedLSN(number);
+            stream.setAppliedLSN(number);
+            stream.forceUpdateStatus();
+            confirmed = number;
+        }
+    }
+
+    @Override
+    public OptionalLong retainedBytes() {
+        return retainedBytes;
+    }
+
+    @Override
+    public void close() {
+        replication.abort();
+        session.abort();
+    }
+}
