@@ -3,32 +3,36 @@ package io.freshet.iceberg.catalog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.base.Throwables;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Sets;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.Options;
+import io.freshet.iceberg.metastore.MetastoreCatalog;
 import java.io.Serializable;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where a catalog is and how to reach it. Its JSON form holds its secrets; its text form and its errors never do.
  *
- * @param uri a REST catalog's address, or the embedded catalog's database file
+ * @param uri the address of a REST catalog, a database, a metastore or Glue; or the embedded catalog's database file
  * @param warehouse the folder of the tables, or what a REST catalog knows its warehouse by
- * @param properties the S3 and OAuth settings, under Iceberg's names
+ * @param properties the S3, OAuth, JDBC and Glue settings, under Iceberg's names
  */
 public record CatalogSpec(
         Flavor flavor, @Nullable String uri, @Nullable String warehouse, Map<String, String> properties)
@@ -45,22 +49,53 @@ public record CatalogSpec(
             "catalog.oauth2_server_uri", "oauth2-server-uri",
             "catalog.scope", "scope");
 
+    private static final Map<String, String> JDBC_OPTIONS =
+            Map.of("catalog.jdbc.user", "jdbc.user", "catalog.jdbc.password", "jdbc.password");
+    private static final Map<String, String> GLUE_OPTIONS = Map.of(
+            "glue.id",
+            "glue.id",
+            "glue.region",
+            "glue.region",
+            "glue.endpoint",
+            "glue.endpoint",
+            "glue.access.key",
+            "glue.access-key-id",
+            "glue.secret.key",
+            "glue.secret-access-key");
+    private static final Map<String, String> ICEBERG_NAMES = ImmutableMap.<String, String>builder()
+            .putAll(S3_OPTIONS)
+            .putAll(REST_OPTIONS)
+            .putAll(JDBC_OPTIONS)
+            .putAll(GLUE_OPTIONS)
+            .buildOrThrow();
+
+    /** The property with a JDBC catalog's name, by which the catalogs of one database are told apart. */
+    private static final String NAME = "name";
+
     /** Every option that {@link #fromOptions} takes. */
     public static final Set<String> OPTION_NAMES = ImmutableSet.<String>builder()
             .add("catalog.type", "catalog.uri", "catalog.name", "warehouse.path")
-            .addAll(S3_OPTIONS.keySet())
-            .addAll(REST_OPTIONS.keySet())
+            .addAll(ICEBERG_NAMES.keySet())
             .build();
 
     /** The options whose values must never be shown. */
-    public static final Set<String> SECRET_OPTION_NAMES =
-            Set.of("s3.access.key", "s3.secret.key", "catalog.credential", "catalog.token");
+    public static final Set<String> SECRET_OPTION_NAMES = Set.of(
+            "s3.access.key",
+            "s3.secret.key",
+            "catalog.credential",
+            "catalog.token",
+            "catalog.jdbc.password",
+            "glue.access.key",
+            "glue.secret.key");
 
     /** The kinds of catalog. */
     public enum Flavor {
         EMBEDDED,
         STORAGE,
-        REST
+        REST,
+        JDBC,
+        HIVE,
+        GLUE
     }
 
     public CatalogSpec {
@@ -79,35 +114,63 @@ public record CatalogSpec(
 
     /** Checks the catalog's options, and ignores any others. It contacts nothing. */
     public static CatalogSpec fromOptions(Options options) {
-        boolean rest = options.choice("catalog.type", "storage", "rest")
-                .map(type -> type.equals("rest"))
-                .orElse(options.get("catalog.uri").isPresent());
+        Flavor flavor = options.choice("catalog.type", "storage", "rest", "jdbc", "hive", "glue")
+                .map(type -> Flavor.valueOf(type.toUpperCase(Locale.ROOT)))
+                .orElseGet(() -> impliedFlavor(options));
+        refuseUnless(flavor == Flavor.REST, "'rest'", options, REST_OPTIONS.keySet());
+        refuseUnless(flavor == Flavor.JDBC, "'jdbc'", options, JDBC_OPTIONS.keySet());
+        refuseUnless(flavor == Flavor.GLUE, "'glue'", options, GLUE_OPTIONS.keySet());
+        refuseUnless(
+                flavor != Flavor.STORAGE && flavor != Flavor.GLUE,
+                "'rest', 'jdbc' or 'hive'",
+                options,
+                Set.of("catalog.uri"));
         Map<String, String> properties = new HashMap<>();
-        S3_OPTIONS.forEach((option, name) -> options.get(option).ifPresent(value -> properties.put(name, value)));
+        ICEBERG_NAMES.forEach((option, name) -> options.get(option).ifPresent(value -> properties.put(name, value)));
         options.flag("s3.path.style.access").ifPresent(flag -> properties.put("s3.path-style-access", flag.toString()));
-        if (options.get("s3.endpoint").isPresent()) {
-            properties.put("s3.endpoint", httpAddress(options, "s3.endpoint"));
-        }
-        if (options.get("s3.access.key").isPresent()
-                || options.get("s3.secret.key").isPresent()) {
-            options.require("s3.access.key");
-            options.require("s3.secret.key");
-        }
-        if (rest) {
-            REST_OPTIONS.forEach((option, name) -> options.get(option).ifPresent(value -> properties.put(name, value)));
-            return new CatalogSpec(
-                    Flavor.REST,
-                    httpAddress(options, "catalog.uri"),
-                    options.get("warehouse.path").orElse(null),
-                    properties);
-        }
-        for (String option : Sets.union(Set.of("catalog.uri"), REST_OPTIONS.keySet())) {
-            if (options.get(option).isPresent()) {
-                throw new FreshetException(
-                        ErrorCode.INVALID_OPTION, "option \"" + option + "\" needs catalog.type = 'rest'");
+        for (String service : List.of("s3", "glue")) {
+            properties.computeIfPresent(
+                    service + ".endpoint", (option, value) -> CatalogAddresses.http(options, option));
+            if (options.get(service + ".access.key").isPresent()
+                    || options.get(service + ".secret.key").isPresent()) {
+                options.require(service + ".access.key");
+                options.require(service + ".secret.key");
             }
         }
-        return new CatalogSpec(Flavor.STORAGE, null, folder(options), properties);
+        if (flavor == Flavor.JDBC) {
+            properties.put(NAME, options.get("catalog.name").orElse("freshet"));
+        }
+        Optional<String> warehouse = options.get("warehouse.path");
+        return switch (flavor) {
+            case EMBEDDED, STORAGE -> new CatalogSpec(flavor, null, CatalogAddresses.folder(options), properties);
+            case REST ->
+                new CatalogSpec(
+                        flavor, CatalogAddresses.http(options, "catalog.uri"), warehouse.orElse(null), properties);
+            case JDBC ->
+                new CatalogSpec(flavor, CatalogAddresses.jdbc(options), CatalogAddresses.folder(options), properties);
+            case HIVE, GLUE ->
+                new CatalogSpec(
+                        flavor,
+                        flavor == Flavor.HIVE ? CatalogAddresses.thrift(options) : null,
+                        warehouse.isPresent() ? CatalogAddresses.folder(options) : null,
+                        properties);
+        };
+    }
+
+    private static Flavor impliedFlavor(Options options) {
+        return options.get("catalog.uri")
+                .map(uri ->
+                        uri.startsWith("jdbc:") ? Flavor.JDBC : uri.startsWith("thrift:") ? Flavor.HIVE : Flavor.REST)
+                .orElse(Flavor.STORAGE);
+    }
+
+    private static void refuseUnless(boolean apply, String types, Options options, Set<String> names) {
+        for (String option : names) {
+            if (!apply && options.get(option).isPresent()) {
+                throw new FreshetException(
+                        ErrorCode.INVALID_OPTION, "option \"" + option + "\" needs catalog.type = " + types);
+            }
+        }
     }
 
     /** Connects. The caller closes the catalog, which is {@link java.io.Closeable}. */
@@ -117,6 +180,15 @@ public record CatalogSpec(
                 case EMBEDDED -> EmbeddedCatalog.open(Path.of(address()), requireNonNull(warehouse), files());
                 case STORAGE -> new StorageCatalog(address(), files());
                 case REST -> RestCatalogs.open(restSettings(), s3Settings());
+                case JDBC ->
+                    JdbcCatalogs.open(
+                            properties.getOrDefault(NAME, "freshet"),
+                            address(),
+                            requireNonNull(warehouse),
+                            PropertyUtil.propertiesWithPrefix(properties, "jdbc."),
+                            files());
+                case HIVE -> MetastoreCatalog.hive(address(), warehouse, files());
+                case GLUE -> MetastoreCatalog.glue(properties, warehouse, files());
             };
         } catch (RuntimeException e) {
             throw failure("connect to", e);
@@ -125,6 +197,20 @@ public record CatalogSpec(
 
     /** Where the catalog is, for messages. */
     public String address() {
+        if (flavor == Flavor.GLUE) {
+            return Stream.of("glue.endpoint", "glue.region", "client.region")
+                    .map(properties::get)
+                    .filter(Objects::nonNull)
+                    .limit(1)
+                    .map(place -> " in " + place)
+                    .collect(Collectors.joining(
+                            "",
+                            "Glue"
+                                    + Optional.ofNullable(properties.get("glue.id"))
+                                            .map(id -> " " + id)
+                                            .orElse(""),
+                            ""));
+        }
         return requireNonNull(uri != null ? uri : warehouse);
     }
 
@@ -154,7 +240,7 @@ public record CatalogSpec(
     private String hideSecrets(String text) {
         String hidden = text;
         for (String option : SECRET_OPTION_NAMES) {
-            String secret = properties.getOrDefault(S3_OPTIONS.getOrDefault(option, REST_OPTIONS.get(option)), "");
+            String secret = properties.getOrDefault(ICEBERG_NAMES.get(option), "");
             // An OAuth credential is "client:secret", and its second half travels alone, encoded as a form.
             for (String part : List.of(secret, secret.substring(secret.indexOf(':') + 1))) {
                 hidden = part.isEmpty()
@@ -176,43 +262,5 @@ public record CatalogSpec(
             settings.put("warehouse", warehouse);
         }
         return settings;
-    }
-
-    private static String folder(Options options) {
-        String path = options.require("warehouse.path");
-        if (WarehouseFileIO.isS3(path) && path.matches("\\w+://[^/@]+(/.*)?")) {
-            return CharMatcher.is('/').trimTrailingFrom(path);
-        }
-        if (path.isBlank() || path.indexOf(0) >= 0 || !LocalFileIO.handles(path)) {
-            throw invalid(options, "warehouse.path", "a local folder or an s3:// location");
-        }
-        return LocalFileIO.locationOf(LocalFileIO.pathOf(path));
-    }
-
-    private static String httpAddress(Options options, String option) {
-        String text = options.require(option);
-        if (text.contains("@") || !isHttp(text)) {
-            throw invalid(options, option, "an http:// or https:// address");
-        }
-        return CharMatcher.is('/').trimTrailingFrom(text);
-    }
-
-    private static boolean isHttp(String text) {
-        try {
-            URI address = new URI(text);
-            return address.getAuthority() != null
-                    && List.of("http", "https").contains(String.valueOf(address.getScheme()));
-        } catch (URISyntaxException e) {
-            return false;
-        }
-    }
-
-    /** An address with a user in it may hold a password too, so it is not repeated. */
-    private static FreshetException invalid(Options options, String option, String expected) {
-        return options.require(option).contains("@")
-                ? new FreshetException(
-                        ErrorCode.INVALID_OPTION,
-                        "option \"" + option + "\" must be " + expected + " with no user or password in it")
-                : options.invalid(option, expected);
     }
 }

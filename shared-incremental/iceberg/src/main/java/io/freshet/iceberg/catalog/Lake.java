@@ -1,7 +1,5 @@
 package io.freshet.iceberg.catalog;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Lists;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
@@ -81,7 +79,9 @@ public final class Lake implements AutoCloseable {
 
     /** Checks that the catalog answers, and that a local warehouse is or can be a folder. It changes nothing. */
     public void check() {
-        if (spec.flavor() != CatalogSpec.Flavor.REST && LocalFileIO.handles(requireNonNull(spec.warehouse()))) {
+        if (spec.flavor() != CatalogSpec.Flavor.REST
+                && spec.warehouse() != null
+                && LocalFileIO.handles(spec.warehouse())) {
             Path existing = LocalFileIO.pathOf(spec.warehouse());
             while (!Files.exists(existing) && existing.getParent() != null) {
                 existing = existing.getParent();
@@ -237,6 +237,9 @@ public final class Lake implements AutoCloseable {
     }
 
     private Table guard(Table table, TableIdentifier identifier) {
+        if (table.io() instanceof WarehouseFileIO files) {
+            files.renewFrom(() -> catalog.loadTable(identifier).io());
+        }
         return new BaseTable(
                 new GuardedOperations(((HasTableOperations) table).operations(), spec, identifier, transactions),
                 table.name(),
@@ -287,7 +290,7 @@ public final class Lake implements AutoCloseable {
             case STORAGE -> null;
             case EMBEDDED ->
                 spec.warehouse() + "/" + folderName(identifier.namespace().toString()) + "/" + name;
-            case REST -> {
+            case REST, JDBC, HIVE, GLUE -> {
                 // A staged table, never committed, shows where the catalog would put it.
                 String usual = catalog.newCreateTableTransaction(identifier, columns)
                         .table()

@@ -18,6 +18,9 @@ final class RestCatalogs {
         properties.put("rest.client.socket-timeout-ms", "8000");
         properties.put("rest.client.max-retries", "1");
         properties.put("rest-metrics-reporting-enabled", "false");
+        if (settings.containsKey("credential")) {
+            properties.put("rest.auth.type", ClientCredentials.class.getName());
+        }
         if (!s3.containsKey("s3.access-key-id")) {
             properties.put("header.X-Iceberg-Access-Delegation", "vended-credentials");
         }

@@ -6,6 +6,9 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.cache.RemovalListener;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Longs;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.HashMap;
@@ -24,6 +27,9 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 /** All that touches the AWS SDK, which a local warehouse never loads. A process has one client for equal settings. */
 final class S3Files {
     private static final int PRECONDITION_FAILED = 412;
+    private static final int CONFLICT = 409;
+    private static final int ATTEMPTS = 5;
+    private static final long SHORTEST_SESSION_MILLIS = 15 * 60_000;
 
     private static final LoadingCache<Access, S3FileIO> CLIENTS = CacheBuilder.newBuilder()
             .expireAfterAccess(Duration.ofHours(1))
@@ -47,14 +53,22 @@ final class S3Files {
         if (!replace) {
             request.ifNoneMatch("*");
         }
-        try {
-            CLIENTS.getUnchecked(access).client(location).putObject(request.build(), RequestBody.fromBytes(content));
-            return true;
-        } catch (S3Exception e) {
-            if (e.statusCode() == PRECONDITION_FAILED) {
-                return false;
+        for (int attempt = 1; ; attempt++) {
+            try {
+                CLIENTS.getUnchecked(access)
+                        .client(location)
+                        .putObject(request.build(), RequestBody.fromBytes(content));
+                return true;
+            } catch (S3Exception e) {
+                if (e.statusCode() == PRECONDITION_FAILED) {
+                    return false;
+                }
+                // S3 answers so while a rival's conditional write is under way.
+                if (e.statusCode() != CONFLICT || attempt == ATTEMPTS) {
+                    throw e;
+                }
+                Backoff.pause(attempt);
             }
-            throw e;
         }
     }
 
@@ -95,6 +109,22 @@ final class S3Files {
 
     /** Iceberg's S3 properties, and the credentials that a catalog vended. */
     record Access(Map<String, String> properties, List<StorageCredential> credentials) implements Serializable {
+        /** When to ask the catalog for new credentials: halfway to their end; or never, if they last or refresh themselves. */
+        long renewalMillis(long nowMillis) {
+            long renewal = Long.MAX_VALUE;
+            for (Map<String, String> vended :
+                    Iterables.concat(List.of(properties), Lists.transform(credentials, StorageCredential::config))) {
+                if (vended.containsKey(S3FileIOProperties.SESSION_TOKEN)
+                        && !vended.containsKey(AwsClientProperties.REFRESH_CREDENTIALS_ENDPOINT)
+                        && !properties.containsKey(AwsClientProperties.REFRESH_CREDENTIALS_ENDPOINT)) {
+                    Long expiry = Longs.tryParse(vended.getOrDefault("s3.session-token-expires-at-ms", ""));
+                    renewal = Math.min(
+                            renewal, nowMillis + (expiry == null ? SHORTEST_SESSION_MILLIS : expiry - nowMillis) / 2);
+                }
+            }
+            return renewal;
+        }
+
         @Override
         public String toString() {
             return "S3 access";

@@ -24,6 +24,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NotFoundException;
@@ -53,6 +54,7 @@ final class StorageOperations implements TableOperations {
     private final WarehouseFileIO io;
     private @Nullable TableMetadata current;
     private boolean stale = true;
+    private boolean probed;
 
     StorageOperations(String location, WarehouseFileIO io) {
         this.location = location;
@@ -94,6 +96,9 @@ final class StorageOperations implements TableOperations {
             return;
         }
         long version = base == null ? 1 : versionOf(base.metadataFileLocation()) + 1;
+        if (base != null && !probed) {
+            probe(version - 1);
+        }
         boolean gzip =
                 metadata.property(TableProperties.METADATA_COMPRESSION, "none").equalsIgnoreCase("gzip");
         String file = metadataFileLocation("v" + version + (gzip ? GZIP : PLAIN));
@@ -132,6 +137,18 @@ final class StorageOperations implements TableOperations {
         List<String> files = listVersions();
         files.forEach(io::deleteFile);
         return !files.isEmpty();
+    }
+
+    /** Some stores ignore the condition on a write, and would let two commits of one version both succeed. */
+    private void probe(long currentVersion) {
+        byte[] hint = Long.toString(currentVersion).getBytes(UTF_8);
+        String file = metadataFileLocation(HINT);
+        if (WarehouseFileIO.isS3(file) && io.publish(file, hint, false) && io.publish(file, hint, false)) {
+            throw new BadRequestException(
+                    "the store at %s ignores If-None-Match, so a storage catalog there could lose commits; use another catalog",
+                    location);
+        }
+        probed = true;
     }
 
     private boolean create(String file, byte[] content, @Nullable TableMetadata base) {

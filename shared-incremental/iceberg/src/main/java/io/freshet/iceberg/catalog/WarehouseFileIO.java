@@ -2,20 +2,29 @@ package io.freshet.iceberg.catalog;
 
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
+import java.io.IOException;
+import java.io.ObjectOutputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.StorageCredential;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 import org.apache.iceberg.io.SupportsStorageCredentials;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Files on local disk or S3, by their location. It holds only settings, so it is cheap to make and to send. */
 final class WarehouseFileIO implements SupportsPrefixOperations, SupportsStorageCredentials {
     private static final long serialVersionUID = 1L;
+    private static final Logger LOG = LoggerFactory.getLogger(WarehouseFileIO.class);
+    private static final long RETRY_MILLIS = 1_000;
     private static final LocalFileIO LOCAL = new LocalFileIO();
     private static final List<String> VENDED_ACCESS = List.of(
             "s3.session-token",
@@ -25,6 +34,8 @@ final class WarehouseFileIO implements SupportsPrefixOperations, SupportsStorage
 
     private final Map<String, String> own;
     private volatile S3Files.Access access;
+    private transient @Nullable Supplier<FileIO> renewal;
+    private transient volatile long renewMillis;
 
     /**
      * Settings under Iceberg's names.
@@ -102,8 +113,42 @@ final class WarehouseFileIO implements SupportsPrefixOperations, SupportsStorage
     /** Makes a file appear whole. Unless {@code replace} is set, it gives false if the file is already there. */
     boolean publish(String location, byte[] content, boolean replace) {
         return isS3(location)
-                ? S3Files.publish(access, location, content, replace)
+                ? S3Files.publish(freshAccess(), location, content, replace)
                 : LOCAL.publish(location, content, replace);
+    }
+
+    /** Says how to get new credentials, should the catalog have vended some that expire and no address to refresh them at. */
+    synchronized void renewFrom(Supplier<FileIO> source) {
+        renewal = source;
+        renewMillis = access.renewalMillis(System.currentTimeMillis());
+    }
+
+    private S3Files.Access freshAccess() {
+        if (renewMillis != 0 && System.currentTimeMillis() >= renewMillis) {
+            renew();
+        }
+        return access;
+    }
+
+    private synchronized void renew() {
+        long now = System.currentTimeMillis();
+        if (renewal == null || now < renewMillis) {
+            return;
+        }
+        try {
+            if (renewal.get() instanceof WarehouseFileIO renewed) {
+                access = renewed.access;
+            }
+        } catch (RuntimeException e) {
+            LOG.debug("Cannot renew the vended credentials, and goes on with the old ones", e);
+        }
+        renewMillis = Math.max(now + RETRY_MILLIS, access.renewalMillis(now));
+    }
+
+    /** A copy that is sent to a task starts with credentials that are good for a while. */
+    private void writeObject(ObjectOutputStream output) throws IOException {
+        freshAccess();
+        output.defaultWriteObject();
     }
 
     private boolean hasOwnKeys() {
@@ -112,7 +157,7 @@ final class WarehouseFileIO implements SupportsPrefixOperations, SupportsStorage
 
     private SupportsPrefixOperations io(String location) {
         if (isS3(location)) {
-            return S3Files.io(access);
+            return S3Files.io(freshAccess());
         }
         if (LocalFileIO.handles(location)) {
             return LOCAL;

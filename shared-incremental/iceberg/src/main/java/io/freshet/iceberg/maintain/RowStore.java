@@ -36,16 +36,12 @@ final class RowStore implements AutoCloseable {
     /** The ordinal of a row that was never in memory. */
     static final int UNPLACED = -1;
 
-    private static final long MAX_MEMORY_BYTES = 16L << 20;
     private static final long MAX_FILE_BYTES = 256L << 20;
     private static final long MIN_SORT_BYTES = 64 << 10;
 
-    /** The part of the process's budget that one table may hold in memory rows. */
-    private static final int BUDGET_DIVISOR = 32;
-
     private final Schema schema;
     private final OperatorContext context;
-    private final long memoryLimit;
+    private final MemoryShare share;
     private final Listener listener;
     private WriteTarget target;
     private Arrangement arrangement;
@@ -71,8 +67,7 @@ final class RowStore implements AutoCloseable {
         this.schema = schema;
         this.context = context;
         this.listener = listener;
-        memoryLimit =
-                Math.min(MAX_MEMORY_BYTES, context.scratch().budget().limit() / BUDGET_DIVISOR) / context.partitions();
+        share = new MemoryShare(context.scratch().budget(), context.partitions());
         arrangement = newArrangement();
     }
 
@@ -86,7 +81,7 @@ final class RowStore implements AutoCloseable {
     Optional<Run> add(Step step, Delta rows) {
         if (files == null && !step.checkpoint()) {
             long bytes = rows.retainedBytes();
-            if (memory.bytes() + bytes <= memoryLimit) {
+            if (memory.bytes() + bytes <= share.bytes()) {
                 Run run = new Run(Places.MEMORY, memory.size());
                 memory.add(rows);
                 held.add(rows);
@@ -154,6 +149,7 @@ final class RowStore implements AutoCloseable {
     @Override
     public void close() {
         releaseMemory();
+        share.close();
         arrangement.close();
         if (files != null) {
             files.close();
@@ -161,7 +157,7 @@ final class RowStore implements AutoCloseable {
     }
 
     private Arrangement newArrangement() {
-        Arrangement.Room room = new Arrangement.Room(context.scratch(), Math.max(MIN_SORT_BYTES, 2 * memoryLimit));
+        Arrangement.Room room = new Arrangement.Room(context.scratch(), Math.max(MIN_SORT_BYTES, 2 * share.most()));
         return Arrangement.of(target, schema, room, (placement, rows) -> {
             int[] ordinals = new int[rows.size()];
             Arrays.setAll(ordinals, row -> (int) rows.weight(row));

@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.iceberg.DeleteFile;
@@ -64,6 +65,9 @@ import org.slf4j.LoggerFactory;
 final class Compaction {
     private static final Logger LOG = LoggerFactory.getLogger(Compaction.class);
     private static final long DEFAULT_TARGET_BYTES = 128L << 20;
+
+    /** A copy takes a core, and memory outside the budget. A hundred tables may fall due at once. */
+    private static final Semaphore COPIES = new Semaphore(Runtime.getRuntime().availableProcessors(), true);
 
     private final Table table;
     private final TableImage image;
@@ -266,6 +270,15 @@ final class Compaction {
             implements Offload.Task<List<StagedFile>> {
         @Override
         public List<StagedFile> run() {
+            COPIES.acquireUninterruptibly();
+            try {
+                return copy();
+            } finally {
+                COPIES.release();
+            }
+        }
+
+        private List<StagedFile> copy() {
             RollingWriter files = new RollingWriter(target, columns, targetBytes, SortedRuns.newRun());
             try (files;
                     Arrangement arranged = Arrangement.beside(

@@ -193,7 +193,10 @@ class LakeTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            catalog.type=glue                                | one of storage, rest
+            catalog.type=nessie                              | one of storage, rest
+            catalog.uri=jdbc:postgresql://me:pw@db/c         | must hold no password
+            catalog.type=hive,catalog.uri=http://metastore   | thrift://host:port
+            catalog.type=glue,glue.access.key=me             | needs the option "glue.secret.key"
             catalog.type=rest                                | needs the option "catalog.uri"
             catalog.type=storage                             | needs the option "warehouse.path"
             catalog.uri=localhost:8181                       | an http:// or https:// address
