@@ -2,8 +2,8 @@ package io.freshet.connectors.file;
 
 import com.google.common.collect.Maps;
 import io.freshet.connectors.file.FilePosition.Mark;
-import io.freshet.connectors.json.JsonDecoder;
 import io.freshet.connectors.json.JsonFormat;
+import io.freshet.connectors.json.MessageDecoder;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.data.DeltaStream;
@@ -52,6 +52,11 @@ final class FileSource implements Source {
                 : new FilePosition(Maps.filterKeys(
                                 FilePosition.parse(reached).files(), name -> Files.notExists(files.resolve(name))))
                         .text();
+    }
+
+    @Override
+    public boolean isKeyed() {
+        return format.isKeyed();
     }
 
     @Override
@@ -206,7 +211,7 @@ final class FileSource implements Source {
     private record Readers(String subject, JsonFormat format, List<Integer> columns) implements SplitReader.Factory {
         @Override
         public SplitReader create() {
-            JsonDecoder decoder = format.decoder(columns);
+            MessageDecoder decoder = format.decoder(columns);
             return (splits, errors) ->
                     DeltaStream.concat(splits, split -> decoder.decode(new Lines(subject, (FileSplit) split), errors));
         }

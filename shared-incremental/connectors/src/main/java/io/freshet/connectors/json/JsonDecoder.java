@@ -1,100 +1,68 @@
 package io.freshet.connectors.json;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
-import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.data.Column;
 import io.freshet.engine.data.ColumnBuilder;
 import io.freshet.engine.data.Delta;
-import io.freshet.engine.data.DeltaStream;
 import io.freshet.engine.data.InputError;
-import io.freshet.engine.type.Layout;
 import io.freshet.engine.type.Schema;
-import io.freshet.engine.type.Type;
-import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decodes messages into batches of the columns in use. It belongs to one thread.
+ * {@code FORMAT PLAIN}: one row of the columns in use for each message.
  *
  * <p>A message is checked whole before any of its values is converted, so a broken one leaves no trace in the columns,
- * and is broken whichever columns are read. Values of the other columns are not converted. Good input allocates only
+ * and is broken whichever columns are read. Values of the other columns are not converted. Good JSON allocates only
  * the batches, unless it has maps or intervals.
  */
-public final class JsonDecoder {
-    private static final int BATCH_BYTES = 8 << 20;
-    private static final int BATCH_VALUES = 1 << 20;
-    private static final int OVERSIZED_PAYLOAD_BYTES = 1024;
-
-    private final String subject;
-    private final boolean failOnError;
+final class JsonDecoder extends MessageDecoder {
     private final Schema wanted;
-    private final int[] slotOfOutput;
-    private final int batchRows;
+    private final List<Integer> slotOfOutput;
+    private final @Nullable Translator translator;
     private final JsonScanner scanner = new JsonScanner();
     private final ObjectScanner members;
     private final ValueReader[] readers;
-    /** The bytes that a row of each text column took in the last batch, by which the next is sized. */
-    private final double[] rowBytes;
+    private final MessagePart[] parts;
 
-    JsonDecoder(String subject, Schema schema, List<Integer> columns, EpochUnit unit, boolean failOnError) {
-        List<Integer> distinct = columns.stream().distinct().toList();
-        this.subject = subject;
-        this.failOnError = failOnError;
-        wanted = schema.select(distinct);
-        slotOfOutput = columns.stream().mapToInt(distinct::indexOf).toArray();
-        batchRows = Math.min(Delta.BATCH_ROWS, BATCH_VALUES / Math.max(1, distinct.size()));
-        members = new ObjectScanner(schema.fields(), distinct);
-        readers =
-                wanted.types().stream().map(type -> ValueReader.of(type, unit)).toArray(ValueReader[]::new);
-        rowBytes = new double[readers.length];
+    JsonDecoder(JsonFormat format, List<Integer> columns) {
+        this(
+                format,
+                columns,
+                columns.stream()
+                        .distinct()
+                        .sorted(Comparator.comparing(column -> format.part(column) != null))
+                        .toList());
     }
 
-    /**
-     * One row for each message that is neither blank nor broken. Closing the stream closes the messages. With
-     * {@code on_error = 'fail'}, the stream throws at the first bad input instead of reporting it.
-     */
-    public DeltaStream decode(Messages messages, Consumer<InputError> errors) {
-        return new DeltaStream() {
-            @Override
-            public @Nullable Delta next() {
-                return messages.advance() ? decodeBatch(messages, errors) : null;
-            }
-
-            @Override
-            public void close() {
-                messages.close();
-            }
-        };
+    /** The slots are the distinct columns, those of the message's value first. */
+    private JsonDecoder(JsonFormat format, List<Integer> columns, List<Integer> slots) {
+        super(format, format.schema().select(slots).types());
+        wanted = format.schema().select(slots);
+        slotOfOutput = columns.stream().map(slots::indexOf).toList();
+        translator = format.translator(false);
+        parts = slots.stream().map(format::part).filter(Objects::nonNull).toArray(MessagePart[]::new);
+        List<Integer> inValue = slots.subList(0, slots.size() - parts.length);
+        members = new ObjectScanner(format.schema().fields(), inValue);
+        readers = format.schema().select(inValue).types().stream()
+                .map(format.forms()::reader)
+                .toArray(ValueReader[]::new);
     }
 
-    private Delta decodeBatch(Messages messages, Consumer<InputError> errors) {
-        ColumnBuilder[] builders = builders((int) Math.max(1, Math.min(batchRows, messages.remaining())));
-        int rows = 0;
-        long bytes = 0;
-        do {
-            if (decodeMessage(messages, builders, errors)) {
-                rows++;
-            }
-            bytes += messages.end() - messages.start();
-        } while (rows < batchRows && bytes < BATCH_BYTES && messages.advance());
-        return build(builders, rows);
-    }
-
-    private boolean decodeMessage(Messages message, ColumnBuilder[] builders, Consumer<InputError> errors) {
-        byte[] bytes = message.bytes();
+    @Override
+    int decodeMessage(Messages message, ColumnBuilder[] builders, Consumer<InputError> errors) {
         try {
-            if (!scan(bytes, message.start(), message.end())) {
-                return false;
+            if (!scan(message.bytes(), message.start(), message.end())) {
+                return 0;
             }
         } catch (BrokenMessageException e) {
             report(message, null, FreshetException.describe(e), errors);
-            return false;
+            return 0;
         }
+        byte[] bytes = scanner.bytes;
         for (int slot = 0; slot < readers.length; slot++) {
             String fault = readers[slot].read(
                     members.token(slot), bytes, members.start(slot), members.end(slot), builders[slot]);
@@ -102,14 +70,25 @@ public final class JsonDecoder {
                 report(message, wanted.field(slot).name(), fault, errors);
             }
         }
-        return true;
+        for (int slot = readers.length; slot < builders.length; slot++) {
+            String fault = parts[slot - readers.length].read(message, builders[slot]);
+            if (fault != null) {
+                report(message, wanted.field(slot).name(), fault, errors);
+            }
+        }
+        return 1;
+    }
+
+    @Override
+    Delta assemble(int rows, List<Column> columns) {
+        return Delta.inserts(rows, slotOfOutput.stream().map(columns::get).toList());
     }
 
     private boolean scan(byte[] bytes, int start, int end) {
-        if (end - start > JsonFormat.MAX_MESSAGE_BYTES) {
-            throw new BrokenMessageException("the message passes the limit of 16 MiB");
-        }
-        if (!scanner.openMessage(bytes, start, end)) {
+        checkSize(end - start);
+        if (!(translator == null
+                ? scanner.openMessage(bytes, start, end)
+                : openTranslated(translator, bytes, start, end))) {
             return false;
         }
         members.scan(scanner);
@@ -117,41 +96,8 @@ public final class JsonDecoder {
         return true;
     }
 
-    private void report(Messages message, @Nullable String column, String reason, Consumer<InputError> errors) {
-        if (failOnError) {
-            String what = column == null ? "a broken message" : "a bad value for column \"" + column + "\"";
-            throw new FreshetException(
-                    ErrorCode.INVALID_VALUE,
-                    subject + " has on_error = 'fail', and stopped at " + what + " (" + message.origin() + "): "
-                            + reason);
-        }
-        int length = message.end() - message.start();
-        int shown = length > JsonFormat.MAX_MESSAGE_BYTES ? OVERSIZED_PAYLOAD_BYTES : length;
-        errors.accept(new InputError(
-                message.origin(), column, reason, new String(message.bytes(), message.start(), shown, UTF_8)));
-    }
-
-    private ColumnBuilder[] builders(int rows) {
-        ColumnBuilder[] builders = new ColumnBuilder[readers.length];
-        for (int slot = 0; slot < builders.length; slot++) {
-            Type type = wanted.field(slot).type();
-            builders[slot] = type.layout() == Layout.BYTES
-                    ? new BytesColumn.Builder(rows, (int) Math.min(BATCH_BYTES, 64 + 1.06 * rowBytes[slot] * rows))
-                    : ColumnBuilder.of(type, rows);
-        }
-        return builders;
-    }
-
-    private Delta build(ColumnBuilder[] builders, int rows) {
-        Column[] columns = new Column[builders.length];
-        for (int slot = 0; slot < builders.length; slot++) {
-            columns[slot] = builders[slot].build();
-            if (rows > 0 && builders[slot] instanceof BytesColumn.Builder text) {
-                rowBytes[slot] = (double) text.position() / rows;
-            }
-        }
-        return Delta.inserts(
-                rows,
-                Arrays.stream(slotOfOutput).mapToObj(slot -> columns[slot]).toList());
+    private boolean openTranslated(Translator from, byte[] bytes, int start, int end) {
+        byte[] json = from.toJson(bytes, start, end);
+        return scanner.openMessage(json, 0, json.length);
     }
 }

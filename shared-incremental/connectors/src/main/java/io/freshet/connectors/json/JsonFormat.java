@@ -10,10 +10,11 @@ import io.freshet.engine.type.Schema;
 import io.freshet.engine.type.Type;
 import java.io.Serializable;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** {@code FORMAT PLAIN ENCODE JSON} as one source's definition sets it up: each message is one new row. */
+/** How one source's messages become rows: its FORMAT, its columns, and the options for values and for bad input. */
 public final class JsonFormat implements Serializable {
     public static final int MAX_MESSAGE_BYTES = 16 << 20;
 
@@ -22,19 +23,42 @@ public final class JsonFormat implements Serializable {
     private static final String ON_ERROR = "on_error";
     private static final String TIMESTAMP_MODE = "timestamptz.handling.mode";
 
+    private static final String BYTES_MODE = "bytea.handling.mode";
+    private static final String DECIMAL_MODE = "decimal.handling.mode";
+
     /** The options that {@link #of} reads. */
-    public static final Set<String> OPTION_NAMES = Set.of(ON_ERROR, TIMESTAMP_MODE);
+    public static final Set<String> OPTION_NAMES = Set.of(ON_ERROR, TIMESTAMP_MODE, BYTES_MODE, DECIMAL_MODE);
 
     private final String subject;
     private final Schema schema;
-    private final EpochUnit epochUnit;
+    private final List<Integer> key;
+    private final ChangeFormat changes;
+    private final ValueForms forms;
     private final boolean failOnError;
+    private final boolean textKeys;
+    private final Translator.@Nullable Factory translators;
+    private final Map<String, MessagePart> parts;
 
-    private JsonFormat(String subject, Schema schema, EpochUnit epochUnit, boolean failOnError) {
-        this.subject = subject;
-        this.schema = schema;
-        this.epochUnit = epochUnit;
-        this.failOnError = failOnError;
+    private JsonFormat(SourceSpec spec, Translator.@Nullable Factory translators, Map<String, MessagePart> parts) {
+        subject = subject(spec);
+        schema = spec.schema();
+        key = spec.key().stream().map(schema::indexOf).toList();
+        changes = ChangeFormat.of(subject, spec.format());
+        Options options = new Options(subject, spec.options());
+        failOnError = options.choice(ON_ERROR, "skip", "fail").orElse("skip").equals("fail");
+        textKeys = declaresTextKeys(options);
+        boolean debezium = changes == ChangeFormat.DEBEZIUM;
+        boolean base64 = options.choice(BYTES_MODE, "hex", "base64")
+                .map("base64"::equals)
+                .orElse(debezium);
+        boolean unscaled = options.choice(DECIMAL_MODE, "string", "double", "precise")
+                .orElse("string")
+                .equals("precise");
+        boolean json = translators == null;
+        forms = new ValueForms(epochUnit(options), json && base64, debezium, json && unscaled, null);
+        this.translators = translators;
+        this.parts = Map.copyOf(parts);
+        checkColumns(subject, schema);
     }
 
     /** How messages name a source. */
@@ -44,28 +68,31 @@ public final class JsonFormat implements Serializable {
 
     /** Checks the format, its options, and then the columns. It ignores the connector's options. */
     public static JsonFormat of(SourceSpec spec) {
-        String subject = subject(spec);
-        String format = "FORMAT " + Objects.requireNonNullElse(spec.format(), "PLAIN") + " ENCODE "
-                + Objects.requireNonNullElse(spec.encoding(), "JSON");
-        if (!format.equals("FORMAT PLAIN ENCODE JSON")) {
+        if (spec.encoding() != null && !spec.encoding().equals("JSON")) {
             throw new FreshetException(
                     ErrorCode.NOT_SUPPORTED,
-                    format + " is not supported for " + subject + "; use FORMAT PLAIN ENCODE JSON");
+                    "FORMAT " + spec.format() + " ENCODE " + spec.encoding() + " is not supported for " + subject(spec)
+                            + "; use ENCODE JSON");
         }
-        Options options = new Options(subject, spec.options());
-        boolean fail = options.choice(ON_ERROR, "skip", "fail").orElse("skip").equals("fail");
-        String mode = options.choice(
-                        TIMESTAMP_MODE, "guess_number_unit", "milli", "micro", "utc_string", "utc_without_suffix")
-                .orElse("guess_number_unit");
-        EpochUnit unit =
-                switch (mode) {
-                    case "guess_number_unit" -> EpochUnit.GUESSED;
-                    case "milli" -> EpochUnit.MILLISECONDS;
-                    case "micro" -> EpochUnit.MICROSECONDS;
-                    default -> EpochUnit.NONE;
-                };
-        checkColumns(subject, spec.schema());
-        return new JsonFormat(subject, spec.schema(), unit, fail);
+        return of(spec, null, Map.of());
+    }
+
+    /**
+     * As the other form, for a connector that has dealt with ENCODE and INCLUDE.
+     *
+     * @param translators absent if the messages are JSON
+     * @param parts what fills the included columns, by their names
+     */
+    public static JsonFormat of(
+            SourceSpec spec, Translator.@Nullable Factory translators, Map<String, MessagePart> parts) {
+        return new JsonFormat(spec, translators, parts);
+    }
+
+    /** Whether KEY ENCODE says that a message's key is text, whatever it looks like. */
+    public static boolean declaresTextKeys(Options options) {
+        return options.choice(SourceSpec.KEY_ENCODE, "json", "avro", "text", "bytes")
+                .orElse("")
+                .equals("text");
     }
 
     /** Whether the text is one whole object, so that no further bytes can belong to it. */
@@ -81,8 +108,74 @@ public final class JsonFormat implements Serializable {
     }
 
     /** A decoder that gives these columns of the schema, in this order. */
-    public JsonDecoder decoder(List<Integer> columns) {
-        return new JsonDecoder(subject, schema, columns, epochUnit, failOnError);
+    public MessageDecoder decoder(List<Integer> columns) {
+        return isKeyed() ? new ChangeDecoder(this, columns) : new JsonDecoder(this, columns);
+    }
+
+    /** Whether the columns that it decodes are those of {@link io.freshet.engine.source.KeyedChanges}. */
+    public boolean isKeyed() {
+        return changes != ChangeFormat.PLAIN;
+    }
+
+    String subject() {
+        return subject;
+    }
+
+    Schema schema() {
+        return schema;
+    }
+
+    List<Integer> key() {
+        return key;
+    }
+
+    ChangeFormat changes() {
+        return changes;
+    }
+
+    ValueForms forms() {
+        return forms;
+    }
+
+    boolean failsOnError() {
+        return failOnError;
+    }
+
+    boolean hasTextKeys() {
+        return textKeys;
+    }
+
+    boolean isBinary() {
+        return translators != null;
+    }
+
+    boolean hasColumn(String name) {
+        return schema.names().stream().anyMatch(name::equalsIgnoreCase);
+    }
+
+    @Nullable
+    MessagePart part(int column) {
+        return parts.get(schema.field(column).name());
+    }
+
+    @Nullable
+    Translator translator(boolean keys) {
+        boolean events = !keys && changes == ChangeFormat.DEBEZIUM;
+        return translators == null
+                ? null
+                : translators.create(events ? DebeziumEvent.type(schema) : Type.struct(schema.fields()), keys);
+    }
+
+    private static EpochUnit epochUnit(Options options) {
+        String mode = options.choice(
+                        TIMESTAMP_MODE, "guess_number_unit", "milli", "micro", "utc_string", "utc_without_suffix")
+                .orElse("guess_number_unit");
+        return switch (mode) {
+            case "guess_number_unit" -> EpochUnit.GUESSED;
+            case "milli" -> EpochUnit.MILLISECONDS;
+            case "micro" -> EpochUnit.MICROSECONDS;
+            default -> EpochUnit.NONE;
+        };
     }
 
     private static void checkColumns(String subject, Schema schema) {

@@ -25,11 +25,11 @@ abstract class NestedReader implements ValueReader {
         this.type = type;
     }
 
-    static NestedReader of(Type type, EpochUnit unit) {
+    static NestedReader of(Type type, ValueForms forms) {
         return switch (type.kind()) {
-            case ARRAY -> new OfArray(type, unit);
-            case MAP -> new OfMap(type, unit);
-            default -> new OfStruct(type, unit);
+            case ARRAY -> new OfArray(type, forms);
+            case MAP -> new OfMap(type, forms);
+            default -> new OfStruct(type, forms);
         };
     }
 
@@ -51,9 +51,9 @@ abstract class NestedReader implements ValueReader {
     private static final class OfArray extends NestedReader {
         private final ValueReader elements;
 
-        OfArray(Type type, EpochUnit unit) {
+        OfArray(Type type, ValueForms forms) {
             super(type);
-            elements = ValueReader.of(type.element(), unit);
+            elements = forms.part("items").reader(type.element());
         }
 
         @Override
@@ -79,13 +79,13 @@ abstract class NestedReader implements ValueReader {
         private final ObjectScanner members;
         private final ValueReader[] readers;
 
-        OfStruct(Type type, EpochUnit unit) {
+        OfStruct(Type type, ValueForms forms) {
             super(type);
             fields = type.fields();
             members = new ObjectScanner(
                     fields, IntStream.range(0, fields.size()).boxed().toList());
             readers = fields.stream()
-                    .map(field -> ValueReader.of(field.type(), unit))
+                    .map(field -> forms.field(field.name()).reader(field.type()))
                     .toArray(ValueReader[]::new);
         }
 
@@ -117,11 +117,11 @@ abstract class NestedReader implements ValueReader {
         private final ValueReader keys;
         private final ValueReader values;
 
-        OfMap(Type type, EpochUnit unit) {
+        OfMap(Type type, ValueForms forms) {
             super(type);
             keyType = type.element().fieldTypes().get(0);
-            keys = ValueReader.of(keyType, unit);
-            values = ValueReader.of(type.element().fieldTypes().get(1), unit);
+            keys = forms.part("keys").reader(keyType);
+            values = forms.part("values").reader(type.element().fieldTypes().get(1));
         }
 
         @Override

@@ -74,6 +74,11 @@ final class ObjectScanner {
         return ranks[slot] == ABSENT ? Token.NULL : tokens[slot];
     }
 
+    /** Whether the last object had the slot's key, if only with {@code null}. */
+    boolean has(int slot) {
+        return ranks[slot] != ABSENT;
+    }
+
     int start(int slot) {
         return starts[slot];
     }

@@ -20,16 +20,8 @@ interface ValueReader {
     @Nullable
     String read(byte token, byte[] bytes, int start, int end, ColumnBuilder builder);
 
-    static ValueReader of(Type type, EpochUnit unit) {
-        return switch (type.kind()) {
-            case ARRAY, MAP, STRUCT -> NestedReader.of(type, unit);
-            case JSONB -> ValueReader::readJson;
-            default -> new ScalarReader(type, unit);
-        };
-    }
-
     /** Any value is kept whole, but that {@code null} is NULL. */
-    private static @Nullable String readJson(byte token, byte[] bytes, int start, int end, ColumnBuilder builder) {
+    static @Nullable String readJson(byte token, byte[] bytes, int start, int end, ColumnBuilder builder) {
         if (token == Token.NULL) {
             builder.appendNull();
             return null;

@@ -1,14 +1,18 @@
 package io.freshet.connectors.kafka;
 
-import io.freshet.connectors.json.JsonDecoder;
+import static java.util.Objects.requireNonNull;
+
+import io.freshet.connectors.json.MessageDecoder;
 import io.freshet.connectors.json.Messages;
 import io.freshet.engine.data.DeltaStream;
 import io.freshet.engine.data.InputError;
 import io.freshet.engine.source.Split;
 import io.freshet.engine.source.SplitReader;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -18,10 +22,10 @@ final class KafkaReader implements SplitReader {
     private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
 
     private final KafkaSettings settings;
-    private final JsonDecoder decoder;
+    private final MessageDecoder decoder;
     private @Nullable PartitionFeeds feeds;
 
-    KafkaReader(KafkaSettings settings, JsonDecoder decoder) {
+    KafkaReader(KafkaSettings settings, MessageDecoder decoder) {
         this.settings = settings;
         this.decoder = decoder;
     }
@@ -48,13 +52,18 @@ final class KafkaReader implements SplitReader {
     }
 
     /** The values of the records in some splits, in the buffers they arrived in. A tombstone is a blank message. */
-    private static final class Records implements Messages {
+    static final class Records implements Messages {
+        private static final long LATEST_MILLIS = 1L << 42;
+        private static final int SEQUENCE_SHIFT = 19;
+
         private final String topic;
         private final PartitionFeeds feeds;
         private final Iterator<KafkaSplit> splits;
         private KafkaSplit split;
         private PartitionFeeds.Feed feed;
         private long offsetsInLaterSplits;
+        private @Nullable ConsumerRecord<ByteBuffer, ByteBuffer> current;
+        private final Map<Integer, long[]> sequences = new HashMap<>();
         private long offset;
         private ByteBuffer value = NOTHING;
 
@@ -82,9 +91,38 @@ final class KafkaReader implements SplitReader {
                 offsetsInLaterSplits -= split.to() - split.from();
                 record = feeds.next(feed);
             }
+            current = record;
             offset = record.offset();
             value = record.value() == null ? NOTHING : record.value();
             return true;
+        }
+
+        ConsumerRecord<ByteBuffer, ByteBuffer> record() {
+            return requireNonNull(current);
+        }
+
+        @Override
+        public @Nullable ByteBuffer key() {
+            return record().key();
+        }
+
+        @Override
+        public boolean isTombstone() {
+            return record().value() == null;
+        }
+
+        /** It follows the timestamps where it can, which orders the changes of a key that has moved to another partition. */
+        @Override
+        public long sequence(long count) {
+            long[] last = sequences.computeIfAbsent(split.partition(), partition -> new long[1]);
+            long millis = Math.max(0, Math.min(LATEST_MILLIS, record().timestamp()));
+            last[0] = Math.max(last[0] + 1, millis << SEQUENCE_SHIFT);
+            return last[0];
+        }
+
+        @Override
+        public boolean isTotallyOrdered() {
+            return split.alone();
         }
 
         @Override

@@ -14,11 +14,13 @@ import org.jspecify.annotations.Nullable;
 final class KafkaSource implements Source {
     private final KafkaSettings settings;
     private final StartPoint startPoint;
+    private final LagReport lag;
     private final JsonFormat format;
     private final TopicOffsets offsets;
     private volatile @Nullable TopicPosition lastEnd;
 
-    KafkaSource(KafkaSettings settings, StartPoint startPoint, JsonFormat format) {
+    KafkaSource(KafkaSettings settings, StartPoint startPoint, LagReport lag, JsonFormat format) {
+        this.lag = lag;
         this.settings = settings;
         this.startPoint = startPoint;
         this.format = format;
@@ -64,7 +66,19 @@ final class KafkaSource implements Source {
 
     @Override
     public String end() {
-        return findEnd().text();
+        String end = findEnd().text();
+        lag.send(offsets);
+        return end;
+    }
+
+    @Override
+    public void acknowledge(String position) {
+        lag.acknowledge(position);
+    }
+
+    @Override
+    public boolean isKeyed() {
+        return format.isKeyed();
     }
 
     @Override
@@ -86,7 +100,7 @@ final class KafkaSource implements Source {
             long behind = first.distanceTo(last, partition);
             long count = Math.min(behind, (long) Math.ceil(behind * share));
             if (count > 0) {
-                splits.add(new KafkaSplit(partition, start, start + count));
+                splits.add(new KafkaSplit(partition, start, start + count, last.partitions() == 1));
             }
             ends.add(start + count);
         }

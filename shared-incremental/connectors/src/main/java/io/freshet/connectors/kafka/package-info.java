@@ -1,2 +1,2 @@
-/** The Kafka source. Offsets live in the epoch record, so it joins no consumer group and commits nothing to Kafka. */
+/** The Kafka source and sink. A source keeps its offsets in the epoch record, and joins no consumer group. */
 package io.freshet.connectors.kafka;

@@ -69,7 +69,8 @@ class DecoderBenchmark {
                 .mapToObj(index -> message.apply(index).getBytes(UTF_8))
                 .toList();
         PackedMessages messages = new PackedMessages(texts);
-        JsonDecoder decoder = Decoded.format(schema, Map.of("on_error", "fail")).decoder(List.of(0, 1, 2, 3, 4));
+        MessageDecoder decoder =
+                Decoded.format(schema, Map.of("on_error", "fail")).decoder(List.of(0, 1, 2, 3, 4));
         double[] ours = new double[ROUNDS];
         double[] theirs = new double[ROUNDS];
         for (int round = 0; round < ROUNDS; round++) {
@@ -89,7 +90,7 @@ class DecoderBenchmark {
         return 1e3 * MESSAGES / (ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - start);
     }
 
-    private static long decode(JsonDecoder decoder, Messages messages) {
+    private static long decode(MessageDecoder decoder, Messages messages) {
         AtomicLong sum = new AtomicLong();
         decoder.decode(messages, error -> {})
                 .forEach(delta -> sum.addAndGet(Arrays.stream(((LongColumn) delta.column(0)).values(), 0, delta.size())

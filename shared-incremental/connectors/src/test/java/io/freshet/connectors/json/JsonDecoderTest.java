@@ -192,7 +192,8 @@ class JsonDecoderTest {
                         : "{\"é" + index + "\":[{}],\"f\":2e3,\"D\":\"\\u0037\",\"t\":1709202600,\"N\":3.0}")
                 .map(text -> text.getBytes(UTF_8))
                 .toList());
-        JsonDecoder decoder = Decoded.format(schema, Map.of("on_error", "fail")).decoder(List.of(0, 1, 2, 3));
+        MessageDecoder decoder =
+                Decoded.format(schema, Map.of("on_error", "fail")).decoder(List.of(0, 1, 2, 3));
         ThreadMXBean thread = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         decoder.decode(messages, error -> {}).toList();
 

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.primitives.Bytes;
+import io.freshet.engine.source.KeyedChanges;
+import io.freshet.engine.source.SourceSpec;
 import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
 import io.freshet.engine.type.Type;
@@ -18,8 +21,11 @@ import java.util.Map;
 import java.util.Random;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Runs of like messages, so that keys are predicted, with random changes of shape and random damage. */
 class JsonFuzzTest {
@@ -116,6 +122,47 @@ class JsonFuzzTest {
             broken += messages.size() - oracle.rows.size();
         }
         assertThat(broken).isBetween(rows / 10, rows);
+    }
+
+    /** With no key columns, every row image is an upsert, so the plain format's oracle serves. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            DEBEZIUM | {"op":"c","after":                                  | }
+            DEBEZIUM | {"schema":{"fields":[]},"payload":{"op":"r","after": | }}
+            UPSERT   | {"schema":{},"payload":                             | }
+            """)
+    void keyedFormatsAgreeWithJacksonInsideTheirEnvelopes(String format, String opening, String closing) {
+        List<Integer> columns = List.of(0, 1, 2, 5, 6, 7);
+        Schema table = SCHEMA.select(columns);
+        List<Integer> all = IntStream.range(0, columns.size()).boxed().toList();
+        JsonFormat keyed = JsonFormat.of(new SourceSpec("s", table, Map.of(), format, "JSON"));
+        for (int seed = 0; seed < Integer.getInteger("freshet.fuzz.seeds", 60) / 6; seed++) {
+            Random random = new Random(seed);
+            List<byte[]> images = Stream.generate(
+                            () -> object(random, random, 0).getBytes(UTF_8))
+                    .limit(200)
+                    .toList();
+            List<byte[]> events = images.stream()
+                    .map(image -> Bytes.concat(opening.getBytes(UTF_8), image, closing.getBytes(UTF_8)))
+                    .toList();
+            List<Integer> shifted = all.stream()
+                    .map(column -> column + KeyedChanges.FIRST_COLUMN)
+                    .toList();
+            Decoded decoded = Decoded.of(keyed, KeyedChanges.schema(table), shifted, events);
+            JacksonOracle oracle = new JacksonOracle(table, all, images);
+            assertThat(decoded.rows()).as("rows of seed %d", seed).isEqualTo(oracle.rows);
+            assertThat(decoded.errors())
+                    .map(error -> error.origin() + " " + error.column())
+                    .isEqualTo(oracle.errors);
+
+            List<byte[]> damaged =
+                    events.stream().map(event -> damage(event, random)).toList();
+            assertThat(Decoded.of(keyed, KeyedChanges.schema(table), shifted, damaged)
+                            .errors())
+                    .map(error -> error.origin() + " " + error.column())
+                    .as("damaged events of seed %d", seed)
+                    .containsAll(new JacksonOracle(table, List.of(), damaged).errors);
+        }
     }
 
     @Test
