@@ -6,6 +6,7 @@ import io.freshet.cli.demo.DemoCommand;
 import io.freshet.cli.kafka.KafkaCommand;
 import io.freshet.cli.process.Lifetime;
 import io.freshet.cli.process.Streams;
+import io.freshet.cli.serve.ServeCommand;
 import io.freshet.cli.shell.SqlCommand;
 import io.freshet.engine.FreshetException;
 import java.io.BufferedWriter;
@@ -57,6 +58,7 @@ public final class Main {
         CommandLine commands = new CommandLine(new Main())
                 .addSubcommand(new DemoCommand(streams, lifetime))
                 .addSubcommand(new SqlCommand(streams, lifetime))
+                .addSubcommand(new ServeCommand(streams, lifetime))
                 .addSubcommand(new KafkaCommand(streams, lifetime))
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)

@@ -9,16 +9,21 @@ import io.freshet.runtime.definition.TablePlace;
 import io.freshet.runtime.deployment.Deployment;
 import io.freshet.runtime.maintain.Maintenance;
 import io.freshet.runtime.maintain.ViewRows;
+import io.freshet.runtime.monitor.JmxMetrics;
+import io.freshet.runtime.monitor.Report;
 import io.freshet.runtime.session.RecentViews;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /** A process's connection to a deployment. While it is open it maintains the views, if its settings and the lease allow. */
 public final class Freshet implements AutoCloseable {
     private final Deployment deployment;
     private final Maintenance maintenance;
     private final RecentViews recent;
+    private volatile @Nullable JmxMetrics metrics;
 
     private Freshet(Deployment deployment) {
         this.deployment = deployment;
@@ -85,6 +90,18 @@ public final class Freshet implements AutoCloseable {
         recent.changed();
     }
 
+    /** How the deployment and each of its relations are doing. */
+    public Report report() {
+        return Report.of(deployment, maintenance);
+    }
+
+    /** Shows the metrics through JMX until this is closed, under the host's name for the deployment's catalog. */
+    public synchronized void registerMetrics(String catalog) {
+        if (metrics == null) {
+            metrics = new JmxMetrics(this::report, catalog);
+        }
+    }
+
     public Statistics statistics() {
         return maintenance.statistics();
     }
@@ -97,6 +114,7 @@ public final class Freshet implements AutoCloseable {
     /** Takes a checkpoint, commits it, and frees the lease. */
     @Override
     public void close() {
+        Optional.ofNullable(metrics).ifPresent(JmxMetrics::close);
         try {
             maintenance.close();
         } finally {

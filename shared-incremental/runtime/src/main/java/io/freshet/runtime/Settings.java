@@ -1,5 +1,7 @@
 package io.freshet.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.freshet.engine.ErrorCode;
@@ -13,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
@@ -32,6 +35,7 @@ public record Settings(
         String deployment,
         boolean maintain) {
     private static final String FILE = "freshet.properties";
+    private static final String CATALOG_TYPE = "catalog.type";
     private static final Set<String> NAMES =
             Set.of("parallelism", "memory", "checkpoint.interval", "deployment", "maintain");
 
@@ -63,7 +67,8 @@ public record Settings(
         Options options = new Options(FILE, values);
         options.allowOnly(Sets.union(NAMES, CatalogSpec.OPTION_NAMES));
         Path folder = home.toAbsolutePath().normalize();
-        boolean embedded = Collections.disjoint(values.keySet(), CatalogSpec.OPTION_NAMES);
+        boolean embedded = "embedded".equals(values.get(CATALOG_TYPE))
+                || Collections.disjoint(values.keySet(), CatalogSpec.OPTION_NAMES);
         String deployment = options.get("deployment").orElse("default");
         if (!deployment.matches("[a-z][a-z0-9_]{0,62}")) {
             throw options.invalid("deployment", "a name of lower-case letters, digits and underscores");
@@ -71,7 +76,7 @@ public record Settings(
         Runtime runtime = Runtime.getRuntime();
         return new Settings(
                 folder,
-                embedded ? CatalogSpec.embedded(folder) : CatalogSpec.fromOptions(options),
+                embedded ? embeddedCatalog(folder, values) : CatalogSpec.fromOptions(options),
                 options.number("parallelism", 1, KeyGroups.COUNT)
                         .orElse((long) Math.min(KeyGroups.COUNT, runtime.availableProcessors()))
                         .intValue(),
@@ -80,6 +85,16 @@ public record Settings(
                         Quantities.millis(options, "checkpoint.interval").orElse(10_000L)),
                 deployment,
                 options.flag("maintain").orElse(embedded));
+    }
+
+    /** The home's own catalog, whose files are elsewhere if a warehouse is named. */
+    private static CatalogSpec embeddedCatalog(Path home, Map<String, String> values) {
+        CatalogSpec local = CatalogSpec.embedded(home);
+        Map<String, String> storage = new HashMap<>(values);
+        storage.put(CATALOG_TYPE, "storage");
+        storage.putIfAbsent("warehouse.path", requireNonNull(local.warehouse()));
+        CatalogSpec files = CatalogSpec.fromOptions(new Options(FILE, storage));
+        return new CatalogSpec(local.flavor(), local.uri(), files.warehouse(), files.properties());
     }
 
     public boolean embedded() {

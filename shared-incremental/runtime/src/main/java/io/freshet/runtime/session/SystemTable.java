@@ -122,7 +122,7 @@ public enum SystemTable {
     }
 
     /** The word for a relation's status. One that nothing reads or writes is idle. */
-    static String statusOf(Definition definition, Overview overview, boolean maintained) {
+    public static String statusOf(Definition definition, Overview overview, boolean maintained) {
         Status status = overview.statuses().get(definition.id());
         boolean job = definition instanceof Definition.Maintained;
         if (status == null || !maintained) {

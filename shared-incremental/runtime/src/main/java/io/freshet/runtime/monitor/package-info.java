@@ -1,0 +1,2 @@
+/** How a deployment is doing, as figures that every host shows alike. */
+package io.freshet.runtime.monitor;
