@@ -22,6 +22,14 @@ public interface Host {
         return new LocalExecutor(parallelism, threads, scratch, () -> false);
     }
 
+    /**
+     * An executor for one sink's writer, whose steps run while the others' do, and take no turn among them. Each of its
+     * steps is a checkpoint.
+     */
+    default StageExecutor sideExecutor(int partitions, Executor threads, Scratch scratch) {
+        return new LocalExecutor(partitions, threads, scratch, () -> false);
+    }
+
     /** Where delete files are written and rows are compacted. */
     default Offload offload() {
         return Offload.NONE;

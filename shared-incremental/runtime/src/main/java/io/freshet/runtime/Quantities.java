@@ -1,11 +1,13 @@
 package io.freshet.runtime;
 
+import com.google.common.base.Splitter;
 import io.freshet.engine.Options;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Options whose values are a number and a unit. */
 public final class Quantities {
@@ -13,8 +15,24 @@ public final class Quantities {
     private static final Map<String, Long> BYTES = Map.of(
             "kb", 1L << 10, "mb", 1L << 20, "gb", 1L << 30, "tb", 1L << 40, "kib", 1L << 10, "mib", 1L << 20, "gib",
             1L << 30, "tib", 1L << 40);
-    private static final Map<String, Long> MILLISECONDS =
-            Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "min", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
+    private static final Map<String, Long> MILLISECONDS = Map.of(
+                    "ms millisecond milliseconds",
+                    1L,
+                    "s sec second seconds",
+                    1000L,
+                    "m min minute minutes",
+                    60_000L,
+                    "h hour hours",
+                    3_600_000L,
+                    "d day days",
+                    86_400_000L,
+                    "w week weeks",
+                    604_800_000L)
+            .entrySet()
+            .stream()
+            .flatMap(
+                    unit -> Splitter.on(' ').splitToStream(unit.getKey()).map(word -> Map.entry(word, unit.getValue())))
+            .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
 
     private Quantities() {}
 

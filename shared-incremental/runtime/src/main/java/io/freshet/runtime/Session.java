@@ -8,7 +8,9 @@ import io.freshet.runtime.session.Call;
 import io.freshet.runtime.session.RecentViews;
 import io.freshet.runtime.session.SessionSettings;
 import io.freshet.runtime.session.Statements;
+import io.freshet.runtime.session.Subscriptions;
 import io.freshet.runtime.session.Views;
+import io.freshet.runtime.subscribe.ChangeFeed;
 import io.freshet.sql.parser.ScriptStatement;
 import io.freshet.sql.statement.Name;
 import io.freshet.sql.statement.Statement;
@@ -78,6 +80,20 @@ public final class Session {
     /** Changes what the host keeps with a view. The function may be called more than once. */
     public void annotate(Name view, UnaryOperator<Map<String, String>> change) {
         run("", progress -> {}, call -> new Views(call).annotate(view, change));
+    }
+
+    /**
+     * The changes that a subscription keeps, for a host to read without a cursor.
+     *
+     * @throws FreshetException if there is no such subscription, or the user may not read its relation
+     */
+    public ChangeFeed changes(Name subscription) {
+        return call("", progress -> {}, call -> new Subscriptions(call).feed(subscription));
+    }
+
+    /** Closes the session's cursors, each of which may hold a file open. */
+    public void closeCursors() {
+        settings.cursors().close();
     }
 
     private Result run(String text, Consumer<Progress> progress, Function<Call, Result> work) {

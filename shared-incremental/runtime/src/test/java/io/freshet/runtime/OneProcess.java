@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -74,6 +75,13 @@ abstract class OneProcess {
 
     static void append(Path file, String... lines) throws IOException {
         Files.write(file, List.of(lines), StandardOpenOption.APPEND);
+    }
+
+    /** The files of all outboxes. */
+    List<Path> changeFiles() throws IOException {
+        try (Stream<Path> files = Files.walk(home)) {
+            return files.filter(file -> file.toString().endsWith(".changes")).toList();
+        }
     }
 
     static String sink(String name, String query, String options) {

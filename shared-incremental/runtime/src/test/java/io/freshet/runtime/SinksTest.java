@@ -123,6 +123,18 @@ class SinksTest extends OneProcess {
     }
 
     @Test
+    void aBlackholeComputesItsQueryAndKeepsNothing() throws IOException {
+        run("CREATE SINK s AS SELECT 1 / (x - 11), count(*) FROM t GROUP BY x WITH (connector = 'blackhole')");
+        restart();
+        run("UPDATE t SET x = 11 WHERE id = 1", "FLUSH");
+
+        assertThat(node.query("SELECT DISTINCT relation_name FROM system.errors"))
+                .containsExactly("s");
+        assertThat(node.query("SHOW SINK BACKPRESSURE")).containsExactly("s running 0 0 0 0 NULL");
+        assertThat(changeFiles()).isEmpty();
+    }
+
+    @Test
     void aSinkCannotFeedItself() {
         run(sink("s", "SELECT * FROM t", "type = 'upsert'"), "DROP SINK s");
         assertRefused(

@@ -186,6 +186,11 @@ final class World {
         }
 
         @Override
+        public StageExecutor sideExecutor(int partitions, Executor threads, Scratch scratch) {
+            return executor(partitions, threads, scratch);
+        }
+
+        @Override
         public long nowMillis() {
             return nowMillis;
         }

@@ -8,6 +8,7 @@ import io.freshet.iceberg.catalog.ControlTable;
 import io.freshet.iceberg.catalog.Lake;
 import io.freshet.runtime.definition.Definitions;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -25,6 +26,7 @@ public final class Control {
     private final ControlTable table;
     private final Documents documents;
     private volatile View latest;
+    private volatile Map.@Nullable Entry<String, EpochRecord> lastRecord;
 
     /** The control table at one moment, with the definitions that it names. */
     public record View(ControlTable.Version version, ControlState state, Definitions definitions) {}
@@ -93,13 +95,22 @@ public final class Control {
         while (true) {
             String file = refresh().state().recordFile();
             try {
-                return reader.apply(file == null ? EpochRecord.NONE : documents.read(file, EpochRecord.class));
+                return reader.apply(file == null ? EpochRecord.NONE : recordIn(file));
             } catch (FreshetException e) {
                 if (Objects.equals(refresh().state().recordFile(), file)) {
                     throw e;
                 }
             }
         }
+    }
+
+    private EpochRecord recordIn(String file) {
+        Map.Entry<String, EpochRecord> known = lastRecord;
+        if (known == null || !known.getKey().equals(file)) {
+            known = Map.entry(file, documents.read(file, EpochRecord.class));
+            lastRecord = known;
+        }
+        return known.getValue();
     }
 
     /** Changes the state atomically. The function may be called again, on a newer state, and may throw to give up. */

@@ -1,12 +1,12 @@
 package io.freshet.runtime.control;
 
 import io.freshet.engine.state.StateFile;
-import io.freshet.iceberg.maintain.TableRecord;
 import io.freshet.iceberg.read.TableImage;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,29 +24,44 @@ public record EpochRecord(
     public static final EpochRecord NONE = new EpochRecord(0, Map.of(), Map.of(), null);
 
     /**
-     * One view or sink.
+     * One view, sink or subscription.
      *
      * @param revision that of the plan whose state this is
      * @param positions by input id, how far it has read; absent if it is at the common epoch
      * @param stages by stage id, the state files of each partition
-     * @param table absent if nothing has been written since it was created or told to rebuild
-     * @param image its rows when it was last at the common epoch; absent if it never was
-     * @param imageEpoch that epoch
+     * @param image a view's rows when it was last at the common epoch; absent if it never was
+     * @param imageEpoch that epoch, or 0
+     * @param spans which snapshots of its table hold the latest epochs
      */
     public record JobRecord(
             String revision,
             @Nullable Map<String, String> positions,
             Map<String, List<List<StateFile>>> stages,
-            @Nullable TableRecord table,
+            OutputRecord output,
             @Nullable TableImage image,
             long imageEpoch,
-            Times times) {}
+            Times times,
+            List<Span> spans) {
+        public JobRecord at(Map<String, String> newPositions) {
+            return new JobRecord(revision, newPositions, stages, output, image, imageEpoch, times, spans);
+        }
 
-    /** The files in the deployment's state folder that this record needs. */
+        public JobRecord with(OutputRecord newOutput, List<Span> newSpans) {
+            return new JobRecord(revision, positions, stages, newOutput, image, imageEpoch, times, newSpans);
+        }
+    }
+
+    /** A job's outbox, which is empty if the record lacks the job. */
+    public OutboxRecord outboxOf(String id) {
+        JobRecord job = jobs.get(id);
+        return job == null ? OutboxRecord.EMPTY : job.output().outbox();
+    }
+
+    /** The files in the deployment's state folder that this record needs, but for those of its outboxes. */
     public Set<String> files() {
         Set<String> files = new HashSet<>();
         jobs.values().stream()
-                .flatMap(job -> job.stages().values().stream())
+                .flatMap(job -> Stream.concat(job.stages().values().stream(), job.output().index().values().stream()))
                 .flatMap(List::stream)
                 .flatMap(List::stream)
                 .forEach(file -> files.add(file.location()));

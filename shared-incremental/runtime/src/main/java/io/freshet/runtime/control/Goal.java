@@ -20,6 +20,16 @@ public record Goal(Aim aim, List<String> ids) {
         CATCH_UP,
         /** They have caught up and are committed. */
         FLUSH,
+        /** The readers of these sources go on from the oldest rows that are left, durably. */
+        SKIP_LOST,
+        /** The record tells what has been committed and delivered so far. */
+        NOTE,
+        /** Their tables have had an upkeep. */
+        VACUUM,
+        /** Their tables have been rewritten. */
+        VACUUM_FULL,
+        /** No commit or delivery of theirs is under way. */
+        PAUSE,
         /** They are no longer written. */
         STOP,
         /** The healthy ones show all DML so far, and are committed. */

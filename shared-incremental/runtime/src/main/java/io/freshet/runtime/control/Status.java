@@ -20,6 +20,7 @@ public record Status(
         RUNNING,
         BACKFILLING,
         CATCHING_UP,
+        PAUSED,
         FAILING
     }
 }

@@ -5,6 +5,7 @@ import io.freshet.runtime.control.EpochRecord.JobRecord;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.deployment.Deployment;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -75,7 +76,7 @@ final class Checkpoints {
     }
 
     /** Other processes read the last checkpoint, so it must be well within a view's {@code max_staleness}. */
-    private static Stream<Long> intervalsOf(Definition.Maintained definition) {
+    private static Stream<Long> intervalsOf(Definition.Computed definition) {
         Long staleness = definition instanceof Definition.ViewDefinition view ? view.maxStalenessMillis() : null;
         return Stream.concat(
                 Stream.ofNullable(definition.commitSeconds()).map(seconds -> seconds * 1000),
@@ -104,12 +105,37 @@ final class Checkpoints {
         trouble.clear();
         unsaved = false;
         recordedEpoch = commonEpoch;
+        files.recorded(roster.durable(), record, file);
         roster.recorded(record);
-        for (Job job : roster.jobs()) {
-            if (job.stepped()) {
-                job.output().recorded(job.output().table().record());
-            }
+        roster.jobs().forEach(job -> job.recorded(commonEpoch, lastEpoch));
+        files.takeReleased();
+    }
+
+    /**
+     * Records what consumers have taken since the last checkpoint, with no step. After a failure only a checkpoint will do,
+     * as the record that failed may yet be the durable one.
+     */
+    void amend() {
+        EpochRecord before = roster.durable();
+        Map<String, JobRecord> jobs = new HashMap<>(before.jobs());
+        List<Job> amended = roster.jobs().stream()
+                .filter(job -> jobs.containsKey(job.id())
+                        && jobs.get(job.id()).revision().equals(job.definition().revision()))
+                .toList();
+        amended.forEach(job -> jobs.computeIfPresent(job.id(), (id, durable) -> job.amend(durable)));
+        if (trouble.message() != null || jobs.equals(before.jobs())) {
+            return;
         }
-        files.recorded(record, file);
+        unsaved = true;
+        EpochRecord record = new EpochRecord(before.epoch(), before.positions(), jobs, before.errorsFile());
+        try {
+            leaseholder.commit(files.write(before.epoch(), record));
+        } catch (RuntimeException e) {
+            trouble.failed(e);
+            return;
+        }
+        files.amended(before, record);
+        roster.recorded(record);
+        amended.forEach(job -> job.output().amended());
     }
 }

@@ -2,6 +2,7 @@ package io.freshet.runtime.maintain;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Streams;
 import io.freshet.runtime.control.Status;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -46,22 +47,31 @@ final class Health {
         for (Job job : roster.jobs()) {
             String error = Optional.ofNullable(error(roster, job))
                     .orElse(checkpointError == null ? null : "the checkpoint is failing: " + checkpointError);
-            Long behindSince = Stream.concat(
+            Long behindSince = Streams.concat(
+                            job.paused() || job.error() != null
+                                    ? job.output().waitingSinceMillis().stream().boxed()
+                                    : Stream.<Long>empty(),
                             job.definition().inputs().stream()
                                     .flatMap(id -> Stream.ofNullable(
                                             requireNonNull(statuses.get(id)).behindSinceMillis())),
                             job.common() ? Stream.empty() : Stream.of(job.behindSinceMillis()))
                     .min(Comparator.naturalOrder())
                     .orElse(null);
-            statuses.put(job.id(), new Status(error == null ? phaseOf(job) : Status.Phase.FAILING, behindSince, error));
+            statuses.put(
+                    job.id(),
+                    new Status(
+                            error == null || job.paused() ? phaseOf(job) : Status.Phase.FAILING, behindSince, error));
         }
         return statuses;
     }
 
     private static Status.Phase phaseOf(Job job) {
+        if (job.paused()) {
+            return Status.Phase.PAUSED;
+        }
         if (job.common()) {
             return Status.Phase.RUNNING;
         }
-        return job.image() == null ? Status.Phase.BACKFILLING : Status.Phase.CATCHING_UP;
+        return !job.hasCaughtUp() ? Status.Phase.BACKFILLING : Status.Phase.CATCHING_UP;
     }
 }

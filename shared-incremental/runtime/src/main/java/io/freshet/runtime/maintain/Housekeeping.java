@@ -1,6 +1,7 @@
 package io.freshet.runtime.maintain;
 
 import io.freshet.engine.FreshetException;
+import io.freshet.iceberg.upkeep.Orphans;
 import io.freshet.iceberg.upkeep.TableUpkeep;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
@@ -8,6 +9,7 @@ import io.freshet.runtime.deployment.Deployment;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.apache.iceberg.Table;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -17,13 +19,17 @@ final class Housekeeping {
     private static final long INTERVAL_MILLIS = Duration.ofMinutes(1).toMillis();
     private static final long ABANDONED_MILLIS = Duration.ofHours(1).toMillis();
 
+    private static final long FIRST_ORPHANS_MILLIS = Duration.ofMinutes(10).toMillis();
+
     private final Deployment deployment;
     private long nextMillis;
+    private long nextOrphansMillis;
     private boolean busy;
 
     Housekeeping(Deployment deployment) {
         this.deployment = deployment;
         nextMillis = deployment.nowMillis() + INTERVAL_MILLIS;
+        nextOrphansMillis = deployment.nowMillis() + FIRST_ORPHANS_MILLIS;
     }
 
     void startIfDue(Roster roster, Mailbox mailbox) {
@@ -33,19 +39,17 @@ final class Housekeeping {
         }
         busy = true;
         nextMillis = now + INTERVAL_MILLIS;
+        boolean orphans = now >= nextOrphansMillis;
+        if (orphans) {
+            nextOrphansMillis = now + Orphans.INTERVAL_MILLIS;
+        }
         Definitions definitions = roster.definitions();
         Map<String, Runnable> chores = new LinkedHashMap<>();
         for (Definition.TableDefinition table : definitions.ofType(Definition.TableDefinition.class)) {
             // A stream looks after its own table, and a job that is behind still needs the old files.
             if (definitions.streamInto(table.id()).isEmpty()
                     && roster.readersOf(table.id()).stream().allMatch(Job::common)) {
-                chores.put(
-                        "compact " + table.place(),
-                        () -> TableUpkeep.run(
-                                deployment.tables().load(table),
-                                table.columns(),
-                                now,
-                                deployment.host().offload()));
+                chores.put("compact " + table.place(), () -> upkeep(table, orphans, now));
             }
         }
         for (Definition.Owner owner : definitions.ofType(Definition.Owner.class)) {
@@ -65,6 +69,15 @@ final class Housekeeping {
                 },
                 unused -> busy = false,
                 unused -> busy = false);
+    }
+
+    private void upkeep(Definition.TableDefinition definition, boolean orphans, long nowMillis) {
+        Table table = deployment.tables().load(definition);
+        TableUpkeep.run(
+                table, definition.columns(), nowMillis, deployment.host().offload());
+        if (orphans) {
+            Orphans.remove(table, Orphans.Staged.UNKNOWN, nowMillis);
+        }
     }
 
     private static void attempt(String name, Runnable chore) {

@@ -2,12 +2,15 @@ package io.freshet.runtime.maintain;
 
 import static java.util.Objects.requireNonNull;
 
+import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
+import io.freshet.engine.expression.HostEvaluator;
 import io.freshet.iceberg.read.TableImage;
 import io.freshet.iceberg.read.TableSource;
 import io.freshet.runtime.control.EpochRecord.JobRecord;
 import io.freshet.runtime.definition.Definition;
-import io.freshet.runtime.deployment.Deployment;
+import io.freshet.runtime.definition.Queued;
+import io.freshet.sql.statement.ObjectKind;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -15,7 +18,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One view or sink. It is either at the common epoch, where all such jobs share each step, or behind it with positions of
+ * One view, sink or subscription. It is either at the common epoch, where all such jobs share each step, or behind it with positions of
  * its own: while it backfills, and after a failure has put it back to the last record.
  */
 final class Job {
@@ -23,7 +26,8 @@ final class Job {
     private final int partitions;
     private final Trouble trouble;
     private final Output output;
-    private Definition.Maintained definition;
+    private final Timeline timeline;
+    private Definition.Computed definition;
     private long ticket;
 
     /** What a record says of this job until it is stepped again. */
@@ -42,17 +46,22 @@ final class Job {
     private long behindSinceMillis;
     private boolean near;
 
-    Job(Definition.Maintained definition, JobRecord record, int partitions, Deployment deployment, Tickets tickets) {
+    /** A job as a record has it, whose last step has the given number. */
+    Job(Definition.Computed definition, JobRecord record, long lastEpoch, Workshop workshop) {
         this.definition = definition;
-        this.partitions = partitions;
-        trouble = new Trouble(definition.title(), tickets, deployment::nowMillis);
-        output = new Output(definition, deployment, tickets);
-        ticket = tickets.next();
-        restore(record, deployment.nowMillis());
+        partitions = workshop.partitions();
+        trouble = workshop.trouble(definition);
+        output = workshop.outputOf(definition);
+        timeline = new Timeline(record.spans());
+        ticket = workshop.tickets().next();
+        restore(record, workshop.nowMillis());
+        if (common()) {
+            timeline.recorded(imageEpoch, lastEpoch);
+        }
     }
 
     /** Takes a new form of its definition. If the plan or the table's name is new, it must then be restored. */
-    void redefine(Definition.Maintained newDefinition, long newTicket) {
+    void redefine(Definition.Computed newDefinition, long newTicket) {
         definition = newDefinition;
         ticket = newTicket;
         output.redefine(newDefinition);
@@ -71,7 +80,8 @@ final class Job {
         positions = record.positions() == null ? null : new HashMap<>(record.positions());
         showImage(record.image(), record.imageEpoch());
         epoch = imageEpoch;
-        output.reset(record.table(), record.image() == null);
+        timeline.changed();
+        output.reset(record);
     }
 
     private void showImage(@Nullable TableImage newImage, long newEpoch) {
@@ -86,7 +96,7 @@ final class Job {
         return definition.id();
     }
 
-    Definition.Maintained definition() {
+    Definition.Computed definition() {
         return definition;
     }
 
@@ -105,7 +115,36 @@ final class Job {
 
     /** Whether it should be stepped soon, even with no input. */
     boolean needsStep() {
-        return output.table().needsStep();
+        return output.needsStep();
+    }
+
+    /** Whether nothing may reach its consumer for now. */
+    boolean paused() {
+        return definition.kind() == ObjectKind.SINK && definition.header().paused();
+    }
+
+    /** Whether it has ever been at the common epoch. */
+    boolean hasCaughtUp() {
+        return imageEpoch > 0;
+    }
+
+    /** Whether it would lose or repeat changes if it started again from nothing. */
+    boolean keepsHistory() {
+        return definition instanceof Queued || (definition instanceof Definition.SinkDefinition sink && sink.history());
+    }
+
+    /** Makes its interval count as over. */
+    void commitSoon() {
+        output.committer().ifPresent(Rounds.Member::commitSoon);
+    }
+
+    Timeline timeline() {
+        return timeline;
+    }
+
+    long stateBytes() {
+        return states.bytes()
+                + output.tableOutput().map(TableOutput::stateBytes).orElse(0L);
     }
 
     StageStates states() {
@@ -171,10 +210,10 @@ final class Job {
         if (!common()) {
             positions = null;
             trouble.clear();
-            output.commitSoon();
+            commitSoon();
         }
         epoch = commonEpoch;
-        showImage(output.table().image(), commonEpoch);
+        showImage(definition instanceof Definition.Relation ? output.table().image() : null, commonEpoch);
     }
 
     /** Its rows at the last checkpoint at which it was at the common epoch. */
@@ -199,19 +238,60 @@ final class Job {
                         definition.revision(),
                         positions == null ? null : Map.copyOf(positions),
                         states.files(),
-                        output.table().record(),
+                        output.record(),
                         image,
                         imageEpoch,
-                        time.record())
-                : resting;
+                        time.record(),
+                        timeline.spans())
+                : resting.with(output.record(), timeline.spans());
+    }
+
+    /** Notes that its {@link #record} is durable, as part of a checkpoint whose steps have these numbers. */
+    void recorded(long commonEpoch, long lastEpoch) {
+        output.recorded(lastEpoch);
+        if (common()) {
+            timeline.recorded(commonEpoch, lastEpoch);
+        } else {
+            timeline.changed();
+        }
+    }
+
+    /** Its part of the durable record, with what its consumer has taken since. */
+    JobRecord amend(JobRecord durable) {
+        return durable.with(output.amend(durable.output()), timeline.spans());
+    }
+
+    /** Opens its output, or has that start whatever is due in the background. */
+    void tend(Output.Leave leave, Output.Listener listener) {
+        if (!output.isOpen()) {
+            if (!trouble.mayTry()) {
+                return;
+            }
+            Optional<String> host = definition.plan().requiredHost().filter(name -> !HostEvaluator.isAvailable(name));
+            if (host.isPresent()) {
+                listener.broken(new FreshetException(
+                        ErrorCode.NOT_SUPPORTED,
+                        "it calls a function that only %1$s can evaluate, so %1$s must maintain it"
+                                .formatted(host.get())));
+                return;
+            }
+        }
+        output.tableOutput()
+                .filter(TableOutput::ready)
+                .ifPresent(open -> timeline.published(
+                        output.committedEpoch(), open.table().published().snapshotId()));
+        output.tend(leave, listener);
     }
 
     @Nullable
     String error() {
-        return trouble.message() != null ? trouble.message() : output.trouble().message();
+        return trouble.message() != null || paused()
+                ? trouble.message()
+                : output.trouble().message();
     }
 
     Optional<FreshetException> failureSince(long requestTicket) {
-        return trouble.since(requestTicket).or(() -> output.trouble().since(requestTicket));
+        return trouble.since(requestTicket)
+                .or(() -> output.trouble().since(requestTicket).filter(unused -> !paused()));
     }
 }

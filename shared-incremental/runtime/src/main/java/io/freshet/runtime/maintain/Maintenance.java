@@ -61,6 +61,7 @@ public final class Maintenance implements AutoCloseable {
     /** DML that the holder may not have seen. At first that is any by a process that has just ended. */
     private final AtomicLong unannouncedWrites = new AtomicLong(1);
 
+    private final AtomicLong writes = new AtomicLong();
     private volatile boolean closed;
 
     /** Told of progress while a statement waits. It throws to give up. */
@@ -107,6 +108,7 @@ public final class Maintenance implements AutoCloseable {
 
     /** Announces DML, so that the next query's views show it. */
     public void tableChanged(TablePlace place) {
+        writes.incrementAndGet();
         if (coordinator.term() == null) {
             unannouncedWrites.incrementAndGet();
         }
@@ -118,7 +120,7 @@ public final class Maintenance implements AutoCloseable {
     /** Lets the views for which order matters take the DML so far on a table, so that the next statement comes after it. */
     public void keepOrder(String tableId) {
         List<String> ids = deployment.control().latest().definitions().dependents(tableId).stream()
-                .filter(dependent -> dependent instanceof Definition.Maintained job
+                .filter(dependent -> dependent instanceof Definition.Computed job
                         && (job.plan().dependsOnOrder()
                                 || !job.plan().schedule().operators().isEmpty()))
                 .map(Definition::id)
@@ -130,6 +132,16 @@ public final class Maintenance implements AutoCloseable {
         } catch (FreshetException e) {
             LOG.debug("The DML is durable, and the views will take it later", e);
         }
+    }
+
+    /** How often this process has announced DML. */
+    public long writes() {
+        return writes.get();
+    }
+
+    /** Lets some time pass, in which a host that runs all work itself does some. */
+    public void sleep(long millis) {
+        pause(new CompletableFuture<>(), millis);
     }
 
     /** The process that maintains the views, if one does. */
@@ -182,10 +194,10 @@ public final class Maintenance implements AutoCloseable {
             return live.get();
         }
         boolean maintained = holder().isPresent();
-        long writes = unannouncedWrites.get();
-        if (writes > 0 && maintained && readsTables(viewIds)) {
+        long unannounced = unannouncedWrites.get();
+        if (unannounced > 0 && maintained && readsTables(viewIds)) {
             ask(new Goal(Goal.Aim.RECORD, List.of()), watcher);
-            unannouncedWrites.addAndGet(-writes);
+            unannouncedWrites.addAndGet(-unannounced);
         }
         return deployment.control().withRecord(record -> {
             Map<String, Status> statuses = deployment.control().latest().state().statuses();
@@ -321,7 +333,7 @@ public final class Maintenance implements AutoCloseable {
                 .withRecord(record -> new Overview(
                         deployment.control().latest().state().statuses(),
                         Maps.transformValues(
-                                Maps.filterValues(record.jobs(), job -> job.image() != null),
+                                Maps.filterValues(record.jobs(), job -> job.imageEpoch() > 0),
                                 EpochRecord.JobRecord::imageEpoch),
                         Map.of(),
                         Statistics.NONE));

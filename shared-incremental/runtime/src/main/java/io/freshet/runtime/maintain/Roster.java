@@ -5,13 +5,14 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.freshet.engine.FreshetException;
-import io.freshet.iceberg.read.TableImage;
 import io.freshet.iceberg.read.TableSource;
 import io.freshet.runtime.control.EpochRecord;
 import io.freshet.runtime.control.EpochRecord.JobRecord;
+import io.freshet.runtime.control.OutputRecord;
 import io.freshet.runtime.control.Times;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.definition.TablePlace;
 import io.freshet.runtime.deployment.Deployment;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -31,17 +32,17 @@ final class Roster implements AutoCloseable {
 
     private final Deployment deployment;
     private final Tickets tickets;
-    private final int partitions;
+    private final Workshop workshop;
     private final Map<String, Job> jobs = new LinkedHashMap<>();
     private final Map<String, Input> inputs = new LinkedHashMap<>();
     private final List<Job> leaving = new ArrayList<>();
     private Definitions definitions = Definitions.NONE;
     private EpochRecord durable;
 
-    Roster(Deployment deployment, Tickets tickets, int partitions, EpochRecord durable) {
-        this.deployment = deployment;
-        this.tickets = tickets;
-        this.partitions = partitions;
+    Roster(Workshop workshop, EpochRecord durable) {
+        this.workshop = workshop;
+        deployment = workshop.deployment();
+        tickets = workshop.tickets();
         this.durable = durable;
     }
 
@@ -54,14 +55,14 @@ final class Roster implements AutoCloseable {
         definitions = latest;
         for (Job job : List.copyOf(jobs.values())) {
             if (latest.byId(job.id()).isEmpty()) {
-                job.output().reset(null, false);
+                job.output().close(true);
                 leaving.add(jobs.remove(job.id()));
             }
         }
         Set<String> read = new HashSet<>();
-        for (Definition.Maintained definition : latest.ofType(Definition.Maintained.class)) {
+        for (Definition.Computed definition : latest.ofType(Definition.Computed.class)) {
             read.addAll(definition.inputs());
-            addInputs(definition);
+            definition.inputs().forEach(this::addInput);
             // A replaced view may read newer ones, so the jobs are put in order anew.
             Job job = jobs.remove(definition.id());
             jobs.put(definition.id(), job == null ? start(definition) : job);
@@ -69,44 +70,48 @@ final class Roster implements AutoCloseable {
                 redefine(job, definition);
             }
         }
+        // A database keeps its log until it is read, whether or not a table wants it.
+        for (Definition log : latest.logs()) {
+            read.add(log.id());
+            addInput(log.id());
+        }
         for (String id : List.copyOf(Sets.difference(inputs.keySet(), read))) {
             requireNonNull(inputs.remove(id)).close();
         }
         return true;
     }
 
-    private void addInputs(Definition.Maintained definition) {
-        for (String id : definition.inputs()) {
-            Input known = inputs.get(id);
-            if (definitions.require(id) instanceof Definition.Relation relation
-                    && !(relation instanceof Definition.Maintained)
-                    && (known == null || !known.definition().equals(relation))) {
-                inputs.put(
-                        id,
-                        new Input(
-                                relation,
-                                known == null ? durable.positions().get(id) : known.position(),
-                                deployment,
-                                tickets));
-                Optional.ofNullable(known).ifPresent(Input::close);
-            }
+    private void addInput(String id) {
+        Input known = inputs.get(id);
+        if (definitions.require(id) instanceof Definition.Relation relation
+                && !(relation instanceof Definition.Computed)
+                && (known == null || !known.definition().equals(relation))) {
+            inputs.put(
+                    id,
+                    new Input(
+                            relation,
+                            known == null ? durable.positions().get(id) : known.position(),
+                            deployment,
+                            tickets));
+            Optional.ofNullable(known).ifPresent(Input::close);
         }
     }
 
-    private Job start(Definition.Maintained definition) {
+    private Job start(Definition.Computed definition) {
         JobRecord record = durable.jobs().get(definition.id());
         boolean resumes = record != null
                 && record.revision().equals(definition.revision())
                 && definition.inputs().stream().flatMap(id -> job(id).stream()).allMatch(Job::common);
-        Job job = new Job(
-                definition, resumes ? requireNonNull(record) : recordOf(definition), partitions, deployment, tickets);
+        Job job =
+                new Job(definition, resumes ? requireNonNull(record) : recordOf(definition), durable.epoch(), workshop);
         inputsOf(job).forEach(input -> input.demand(job.ticket()));
         return job;
     }
 
-    private void redefine(Job job, Definition.Maintained definition) {
+    private void redefine(Job job, Definition.Computed definition) {
         boolean same = job.definition().revision().equals(definition.revision())
-                && job.definition().place().equals(definition.place());
+                && placeOf(job.definition()).equals(placeOf(definition))
+                && job.definition().plan().schema().equals(definition.plan().schema());
         job.redefine(definition, same ? job.ticket() : tickets.next());
         if (!same) {
             job.trouble().clear();
@@ -116,10 +121,26 @@ final class Roster implements AutoCloseable {
         }
     }
 
-    private static JobRecord fresh(Definition.Maintained definition, @Nullable TableImage image, long imageEpoch) {
+    private static Optional<TablePlace> placeOf(Definition definition) {
+        return definition instanceof Definition.Located located ? Optional.of(located.place()) : Optional.empty();
+    }
+
+    /** A job that starts from nothing, while readers see the rows of its last record, if it has one. */
+    private static JobRecord fresh(Definition.Computed definition, @Nullable JobRecord last) {
         Map<String, String> starts =
                 Maps.toMap(definition.inputs(), id -> definition.starts().getOrDefault(id, TableSource.EMPTY));
-        return new JobRecord(definition.revision(), starts, Map.of(), null, image, imageEpoch, Times.NONE);
+        return last == null
+                ? new JobRecord(
+                        definition.revision(), starts, Map.of(), OutputRecord.NONE, null, 0, Times.NONE, List.of())
+                : new JobRecord(
+                        definition.revision(),
+                        starts,
+                        Map.of(),
+                        last.output().restarted(),
+                        last.image(),
+                        last.imageEpoch(),
+                        Times.NONE,
+                        last.spans());
     }
 
     Definitions definitions() {
@@ -180,7 +201,7 @@ final class Roster implements AutoCloseable {
     /** The inputs that are a sink's table. */
     List<Input> inputsFedBy(Job job) {
         return inputs.values().stream()
-                .filter(input -> input.isAt(job.definition().place()))
+                .filter(input -> placeOf(job.definition()).filter(input::isAt).isPresent())
                 .toList();
     }
 
@@ -207,13 +228,12 @@ final class Roster implements AutoCloseable {
      * writes only the difference. A history cannot be made again, so it fails.
      */
     void rebuild(Job job, Throwable failure) {
-        if (job.definition() instanceof Definition.SinkDefinition sink && sink.history()) {
+        if (job.keepsHistory()) {
             fail(job, failure);
             return;
         }
         LOG.warn("{} is rebuilt: {}", job.definition().title(), FreshetException.describe(failure));
-        JobRecord last = recordOf(job.definition());
-        job.restore(fresh(job.definition(), last.image(), last.imageEpoch()), deployment.nowMillis());
+        job.restore(fresh(job.definition(), recordOf(job.definition())), deployment.nowMillis());
         restoreDependents(job);
     }
 
@@ -226,13 +246,10 @@ final class Roster implements AutoCloseable {
     }
 
     /** A job's part of the durable record, with its positions spelt out. */
-    private JobRecord recordOf(Definition.Maintained definition) {
+    private JobRecord recordOf(Definition.Computed definition) {
         JobRecord record = durable.jobs().get(definition.id());
-        if (record == null) {
-            return fresh(definition, null, 0);
-        }
-        if (!record.revision().equals(definition.revision())) {
-            return fresh(definition, record.image(), record.imageEpoch());
+        if (record == null || !record.revision().equals(definition.revision())) {
+            return fresh(definition, record);
         }
         if (record.positions() != null) {
             return record;
@@ -243,19 +260,12 @@ final class Roster implements AutoCloseable {
                     ? requireNonNull(durable.positions().get(id))
                     : TableSource.position(requireNonNull(view.image()));
         });
-        return new JobRecord(
-                record.revision(),
-                positions,
-                record.stages(),
-                record.table(),
-                record.image(),
-                record.imageEpoch(),
-                record.times());
+        return record.at(positions);
     }
 
     @Override
     public void close() {
         inputs.values().forEach(Input::close);
-        jobs.values().forEach(job -> job.output().reset(null, false));
+        jobs.values().forEach(job -> job.output().close(false));
     }
 }

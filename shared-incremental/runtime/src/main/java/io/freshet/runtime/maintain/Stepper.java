@@ -10,15 +10,12 @@ import io.freshet.engine.plan.Watermark;
 import io.freshet.engine.source.Source;
 import io.freshet.engine.source.Split;
 import io.freshet.engine.source.SplitReader;
-import io.freshet.engine.stage.Channel;
 import io.freshet.engine.stage.Dataflow;
 import io.freshet.engine.stage.Stage;
 import io.freshet.engine.stage.StageWork;
 import io.freshet.engine.stage.StepFacts;
 import io.freshet.engine.stage.TaskReport;
 import io.freshet.engine.time.EventTimes;
-import io.freshet.iceberg.maintain.MaintainedTable;
-import io.freshet.iceberg.maintain.StepWork;
 import io.freshet.iceberg.read.TableSource;
 import io.freshet.runtime.deployment.Deployment;
 import io.freshet.runtime.execute.StageExecutor;
@@ -31,7 +28,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one step of some jobs: it lays out their stages, has them executed, and books what they report. */
@@ -98,7 +94,8 @@ final class Stepper {
         boolean saves = checkpoint || executor.checkpointsEveryStep();
         long nowMillis = deployment.nowMillis();
         moments(jobs, nowMillis).forEach((job, moment) -> job.time().begin(moment));
-        Layout layout = new Layout(flow, jobs, reads, caughtUp);
+        Output.Turn turn = new Output.Turn(epoch, saves, checkpoint, caughtUp);
+        Layout layout = new Layout(flow, jobs, reads, turn);
         List<StageWork> stages = layout.work(saves);
         if (firstReadNanos == 0
                 && reads.values().stream()
@@ -138,12 +135,12 @@ final class Stepper {
                                         read.complete(),
                                         nowMillis));
             } else if (!stage.source()) {
-                reports.forEach(report -> report.version().files().forEach(file -> files.written(file.location())));
-                roster.job(stage.owner()).orElseThrow().states().ran(work, saves, reports);
+                files.written(reports);
+                layout.statesOf(stage).ran(work, saves, reports);
             }
         }
         for (Job job : jobs) {
-            finish(job, saves, failures.get(job.id()), outcome);
+            finish(job, turn, layout.lastOf(job.id()), failures.get(job.id()), outcome);
         }
         release();
         return new Result(rows, Map.copyOf(Maps.filterKeys(failures, reads::containsKey)));
@@ -191,7 +188,8 @@ final class Stepper {
         return moments;
     }
 
-    private void finish(Job job, boolean checkpoint, @Nullable Throwable failure, StageExecutor.Outcome outcome) {
+    private void finish(
+            Job job, Output.Turn turn, LastStage last, @Nullable Throwable failure, StageExecutor.Outcome outcome) {
         if (!job.output().isOpen()) {
             return;
         }
@@ -206,11 +204,12 @@ final class Stepper {
             roster.fail(job, failure);
             return;
         }
-        List<Serializable> reports = outcome.reportsOf(writerOf(job)).stream()
-                .flatMap(report -> Stream.ofNullable(report.report()))
-                .toList();
+        List<Serializable> reports = last.reports(outcome);
+        if (!reports.isEmpty()) {
+            job.timeline().changed();
+        }
         try {
-            job.output().table().finishStep(epoch, checkpoint, reports);
+            job.output().finishStep(turn, reports);
         } catch (RuntimeException e) {
             roster.fail(job, e);
         }
@@ -223,6 +222,7 @@ final class Stepper {
         for (Job job : roster.jobs()) {
             if (job.output().isOpen()) {
                 kept.addAll(job.states().stageIds());
+                kept.addAll(job.output().stageIds());
                 job.definition()
                         .inputs()
                         .forEach(id -> used.add((job.common() ? CommonFlow.NAME : job.id()) + "<" + id));
@@ -233,18 +233,14 @@ final class Stepper {
         executor.retain(kept);
     }
 
-    private static String writerOf(Job job) {
-        return job.id() + "/writer";
-    }
-
     /** The stages of one step. */
     private final class Layout {
         private final Dataflow dataflow = new Dataflow();
         private final Map<String, Dataflow.Feed> feeds = new HashMap<>();
         private final Map<String, List<Split>> splits = new HashMap<>();
-        private final Map<String, StepWork> writerWork = new HashMap<>();
+        private final Map<String, LastStage> lastStages = new HashMap<>();
 
-        Layout(String flow, List<Job> jobs, Map<String, Read> reads, boolean caughtUp) {
+        Layout(String flow, List<Job> jobs, Map<String, Read> reads, Output.Turn turn) {
             Dataflow.columnsRead(Lists.transform(jobs, job -> job.definition().plan()))
                     .forEach((id, columns) -> addInput(
                             flow + "<" + id,
@@ -252,12 +248,16 @@ final class Stepper {
                             columns,
                             reads.get(id),
                             jobs.stream().anyMatch(job -> job.time().follows(id))));
-            jobs.forEach(job -> addJob(job, caughtUp));
+            jobs.forEach(job -> addJob(job, turn));
         }
 
         private void addInput(String name, String id, List<Integer> columns, @Nullable Read read, boolean timed) {
             Watermark watermark = timed ? roster.input(id).map(Input::watermark).orElse(null) : null;
-            String stageId = name + columns + (watermark == null ? "" : "@");
+            String stageId = name
+                    + columns
+                    + (watermark == null ? "" : "@")
+                    // A source whose options have changed is another object, and must not get the old one's readers.
+                    + (read != null && read.external() ? "#" + System.identityHashCode(read.source()) : "");
             feeds.put(id, new Dataflow.Feed(stageId, columns));
             if (read != null && !read.splits().isEmpty()) {
                 SplitReader.Factory readers = read.source().readers(columns);
@@ -280,27 +280,31 @@ final class Stepper {
             }
         }
 
-        private void addJob(Job job, boolean caughtUp) {
-            MaintainedTable table = job.output().table();
+        private void addJob(Job job, Output.Turn turn) {
             Plan plan = job.definition().plan();
-            String writer = writerOf(job);
-            List<Integer> key = table.partitionKey().orElse(null);
-            dataflow.addPlan(
-                    job.id(), plan, feeds, new Channel(writer, 0, plan.schema().types(), key));
-            StepWork work = table.beginStep(epoch, caughtUp).orElse(null);
-            if (work != null) {
-                writerWork.put(writer, work);
-                String located = job.id() + "/located";
-                dataflow.addSource(located, job.id(), table.locatedRows());
-                dataflow.connect(located, job.id(), new Channel(writer, 1, table.locatedTypes(), key));
-                splits.put(located, work.splits());
-            }
-            dataflow.addStage(writer, job.id(), table.writer(), 2);
+            LastStage last = job.output().beginStep(turn);
+            lastStages.put(job.id(), last);
+            last.addTo(
+                    dataflow,
+                    job.id(),
+                    plan.schema().types(),
+                    channel -> dataflow.addPlan(job.id(), plan, feeds, channel));
             feeds.put(
                     job.id(),
                     new Dataflow.Feed(
-                            writer,
+                            last.id(),
                             IntStream.range(0, plan.schema().size()).boxed().toList()));
+        }
+
+        LastStage lastOf(String jobId) {
+            return requireNonNull(lastStages.get(jobId));
+        }
+
+        StageStates statesOf(Stage stage) {
+            LastStage last = lastOf(stage.owner());
+            return last.id().equals(stage.id())
+                    ? last.states()
+                    : roster.job(stage.owner()).orElseThrow().states();
         }
 
         List<StageWork> work(boolean checkpoint) {
@@ -310,8 +314,9 @@ final class Stepper {
         }
 
         private StageWork workOf(Stage stage, boolean checkpoint) {
-            if (stage.source()) {
-                return StageWork.fresh(stage, requireNonNull(splits.get(stage.id())), false, executor.partitions());
+            List<Split> read = splits.get(stage.id());
+            if (read != null) {
+                return StageWork.fresh(stage, read, false, executor.partitions());
             }
             Job job = roster.job(stage.owner()).orElseThrow();
             for (int operator : job.definition().plan().schedule().operators().keySet()) {
@@ -324,11 +329,9 @@ final class Stepper {
                                     job.time().marks(operator));
                 }
             }
-            StepWork work = writerWork.get(stage.id());
-            boolean flushes = checkpoint
-                    && stage.id().equals(writerOf(job))
-                    && job.output().table().dirty();
-            return job.states().work(stage, checkpoint, work != null || flushes, work == null ? null : work.command());
+            return lastOf(job.id())
+                    .work(stage, checkpoint, executor.partitions())
+                    .orElseGet(() -> job.states().work(stage, checkpoint, false, null));
         }
     }
 }

@@ -17,6 +17,9 @@ import java.util.stream.Stream;
 
 /** Maintenance from one taking of the lease to its loss. It starts from the durable record, and owns nothing else. */
 final class Term implements AutoCloseable {
+    /** How long a sink that has written its table waits for the others, so that one record serves them all. */
+    private static final long AMENDMENT_MILLIS = 500;
+
     private final Deployment deployment;
     private final Mailbox mailbox;
     private final Tickets tickets = new Tickets();
@@ -28,6 +31,10 @@ final class Term implements AutoCloseable {
     private final CatchUp catchUp;
     private final Checkpoints checkpoints;
     private final Housekeeping housekeeping;
+    private final EpochFiles files;
+    private final Lanes lanes;
+    private final Rounds rounds;
+    private long amendedMillis;
     private volatile Overview overview = Overview.NONE;
 
     Term(Deployment deployment, Leaseholder leaseholder, Mailbox mailbox) {
@@ -38,7 +45,7 @@ final class Term implements AutoCloseable {
         EpochRecord record =
                 recordFile == null ? EpochRecord.NONE : control.documents().read(recordFile, EpochRecord.class);
         errors = ErrorLog.of(record, control.documents());
-        EpochFiles files = new EpochFiles(deployment, leaseholder.term());
+        files = new EpochFiles(deployment, leaseholder.term(), record.epoch());
         Stream.concat(record.files().stream(), Stream.ofNullable(recordFile)).forEach(files::written);
         executor = deployment
                 .host()
@@ -46,7 +53,9 @@ final class Term implements AutoCloseable {
                         deployment.settings().parallelism(),
                         deployment.threads().steps(),
                         deployment.scratch());
-        roster = new Roster(deployment, tickets, executor.partitions(), record);
+        lanes = new Lanes(Math.max(4, executor.partitions()), deployment::nowMillis);
+        rounds = new Rounds(deployment::nowMillis);
+        roster = new Roster(new Workshop(deployment, tickets, mailbox, files, lanes, executor.partitions()), record);
         roster.follow(control.latest().definitions());
         stepper = new Stepper(deployment, executor, roster, errors, files);
         common = new CommonFlow(roster, stepper, deployment.host().stepRows(), deployment::nowMillis);
@@ -110,9 +119,34 @@ final class Term implements AutoCloseable {
         for (Wait wait : waits) {
             busy |= wait.advance(this) || (wait.awaitsTimers() && common.ready());
         }
+        amendIfAwaited();
+        boolean ready = common.ready();
         roster.jobs().forEach(this::tend);
+        rounds.advance(roster.jobs());
+        busy |= !ready && common.ready();
+        if (files.takeReleased()) {
+            checkpoints.changed();
+        }
         housekeeping.startIfDue(roster, mailbox);
         return busy;
+    }
+
+    private void amendIfAwaited() {
+        long now = deployment.nowMillis();
+        if (roster.jobs().stream().noneMatch(job -> job.output().awaitsAmendment())) {
+            amendedMillis = now;
+        } else if (lanes.inUse() == 0 || now >= amendedMillis + AMENDMENT_MILLIS) {
+            checkpoints.amend();
+        }
+    }
+
+    /** The new subscriptions that the next checkpoint starts. They begin with the changes after it. */
+    private List<Job> startingSubscriptions() {
+        return roster.laggingJobs().stream()
+                .filter(job -> job.output() instanceof Retention && job.output().isOpen() && !job.hasCaughtUp())
+                .filter(job -> roster.viewsOf(job).stream().allMatch(Job::common)
+                        && roster.inputsOf(job).stream().allMatch(input -> input.hasReached(job.ticket())))
+                .toList();
     }
 
     private boolean step(List<Wait> waits) {
@@ -120,6 +154,7 @@ final class Term implements AutoCloseable {
         boolean checkpoint = checkpoints.trouble().mayTry()
                 && (checkpoints.due()
                         || catchUp.wantsCheckpoint()
+                        || !startingSubscriptions().isEmpty()
                         || waits.stream().anyMatch(wait -> wait.wantsCheckpoint(this))
                         || roster.commonJobs().stream()
                                 .anyMatch(job -> job.output().awaitsCheckpoint()));
@@ -127,6 +162,11 @@ final class Term implements AutoCloseable {
         if (checkpoint) {
             long commonEpoch = stepper.epoch();
             catchUp.checkpoint(commonEpoch);
+            for (Job job : startingSubscriptions()) {
+                ((Retention) job.output()).start();
+                job.stepped(commonEpoch);
+                job.reachedCommon(commonEpoch);
+            }
             stepper.takeUnsaved();
             checkpoints.record(commonEpoch, stepper.epoch());
             stepper.release();
@@ -140,16 +180,14 @@ final class Term implements AutoCloseable {
     }
 
     private void tend(Job job) {
-        if (!job.output().isOpen() && !job.trouble().mayTry()) {
-            return;
-        }
+
         List<Input> fed = roster.inputsFedBy(job);
         // A job that is behind reads this one's rows from the files of an old checkpoint.
         boolean mayDeleteFiles = job.common()
                 && Stream.concat(Stream.of(job.id()), fed.stream().map(Input::id))
                         .flatMap(id -> roster.readersOf(id).stream())
                         .allMatch(Job::common);
-        job.output().tend(mailbox, job.common(), mayDeleteFiles, new Output.Listener() {
+        job.tend(new Output.Leave(job.common(), mayDeleteFiles), new Output.Listener() {
             @Override
             public void broken(Throwable failure) {
                 roster.fail(job, failure);
@@ -168,13 +206,17 @@ final class Term implements AutoCloseable {
                 Health.statuses(roster, checkpoints.trouble().message());
         long now = deployment.nowMillis();
         long oldest = statuses.values().stream()
+                .filter(status -> status.phase() != Status.Phase.PAUSED)
                 .flatMap(status -> Stream.ofNullable(status.behindSinceMillis()))
                 .reduce(now, Math::min);
         return new Overview(
                 statuses,
-                jobs.stream().filter(job -> job.image() != null).collect(Collectors.toMap(Job::id, Job::epoch)),
+                jobs.stream().filter(Job::hasCaughtUp).collect(Collectors.toMap(Job::id, Job::epoch)),
                 jobs.stream()
-                        .filter(job -> job.output().ready())
+                        .filter(job -> job.output()
+                                .tableOutput()
+                                .filter(TableOutput::ready)
+                                .isPresent())
                         .collect(Collectors.toMap(
                                 Job::id, job -> job.output().table().published().metadataLocation())),
                 new Statistics(
@@ -183,7 +225,7 @@ final class Term implements AutoCloseable {
                         roster.inputs().stream().mapToLong(Input::backlog).sum()
                                 + jobs.stream().mapToLong(Job::backlog).sum(),
                         now - oldest,
-                        jobs.stream().mapToLong(job -> job.states().bytes()).sum(),
+                        jobs.stream().mapToLong(Job::stateBytes).sum(),
                         stepper.firstReadNanos(),
                         jobs.stream()
                                 .mapToLong(job -> job.output().lastCommitNanos())

@@ -12,10 +12,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A statement that waits for a {@link Goal}. The coordinator moves it on; any thread may watch it. */
 final class Wait {
     private final Goal goal;
+    private final @Nullable Vacuums vacuums;
     private final CompletableFuture<Map<String, ViewRows>> done = new CompletableFuture<>();
     private volatile Progress progress = new Progress("Waiting", 0, 0);
 
@@ -35,6 +37,9 @@ final class Wait {
 
     Wait(Goal goal) {
         this.goal = goal;
+        vacuums = goal.aim() == Goal.Aim.VACUUM || goal.aim() == Goal.Aim.VACUUM_FULL
+                ? new Vacuums(goal.ids(), goal.aim() == Goal.Aim.VACUUM_FULL)
+                : null;
     }
 
     /** For a read, it completes with the rows of the views that have any. */
@@ -106,6 +111,19 @@ final class Wait {
         if (goal.aim() == Goal.Aim.STOP) {
             return goal.ids().stream().noneMatch(roster::writes) && done.complete(Map.of());
         }
+        if (goal.aim() == Goal.Aim.PAUSE) {
+            return goal.ids().stream()
+                            .flatMap(id -> roster.job(id).stream())
+                            .noneMatch(job -> job.paused() && job.output().busy())
+                    && done.complete(Map.of());
+        }
+        if (goal.aim() == Goal.Aim.NOTE) {
+            term.checkpoints().amend();
+            return done.complete(Map.of());
+        }
+        if (vacuums != null) {
+            return vacuums.advance(roster, ticket, done);
+        }
         jobs = jobs.stream().filter(job -> roster.job(job.id()).isPresent()).toList();
         needed.keySet().removeIf(input -> !roster.inputs().contains(input));
         Optional<FreshetException> failure = failure(term);
@@ -129,7 +147,7 @@ final class Wait {
                 return done.complete(rows(term));
             }
             boolean settled = !term.checkpoints().unsaved()
-                    && committing().noneMatch(output -> output.table().unpublished());
+                    && committing().noneMatch(job -> job.output().behind());
             epoch = settled ? 0 : term.stepper().epoch() + 1;
             further = true;
         }
@@ -170,11 +188,10 @@ final class Wait {
                 && jobs.stream().allMatch(job -> job.common() ? job.output().ready() : !strict());
     }
 
-    private Stream<Output> committing() {
+    private Stream<Job> committing() {
         return jobs.stream()
                 .filter(job -> goal.ids().isEmpty() || goal.ids().contains(job.id()))
-                .filter(job -> commits() && job.common() && (strict() || job.error() == null))
-                .map(Job::output);
+                .filter(job -> commits() && job.common() && !job.paused() && (strict() || job.error() == null));
     }
 
     private boolean committed() {
@@ -182,9 +199,9 @@ final class Wait {
             epoch = -1;
             return false;
         }
-        List<Output> waiting =
-                committing().filter(output -> !output.hasCommitted(epoch)).toList();
-        waiting.forEach(Output::commitSoon);
+        List<Job> waiting =
+                committing().filter(job -> !job.output().hasCommitted(epoch)).toList();
+        waiting.forEach(Job::commitSoon);
         return waiting.isEmpty();
     }
 

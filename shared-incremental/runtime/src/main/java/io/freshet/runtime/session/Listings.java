@@ -42,6 +42,10 @@ final class Listings {
         return text("SHOW", List.of("name"), Lists.transform(found, definition -> List.of(nameOf(definition))));
     }
 
+    Result backpressure() {
+        return new SinkReports(call).backpressure(this::nameOf);
+    }
+
     Result schemas() {
         Set<String> names = new TreeSet<>(call.deployment().tables().lake(null).schemaNames());
         names.remove(ControlTable.NAMESPACE);
@@ -86,8 +90,8 @@ final class Listings {
         if (definition instanceof Definition.PlainView view) {
             return columns(view.columns(), null);
         }
-        if (definition instanceof Definition.SinkDefinition sink) {
-            return columns(sink.plan().schema(), sink.plan().key());
+        if (definition instanceof Definition.Computed job) {
+            return columns(job.plan().schema(), job.plan().key());
         }
         throw new FreshetException(
                 ErrorCode.INVALID_STATEMENT, definition.title() + " has no columns; try SHOW CREATE");
@@ -109,7 +113,7 @@ final class Listings {
         if (statement instanceof Statement.CreateView view) {
             plan = call.planner(true).view(view.query());
         } else if (statement instanceof Statement.CreateSink sink) {
-            plan = new SinkCreation(call).shape(sink).plan();
+            plan = new SinkCreation(call).plan(sink);
         } else {
             plan = call.planner(false)
                     .select(((Statement.Select) statement).query())

@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** What SET changes, for one session. */
+/** What SET and DECLARE change, for one session. */
 public final class SessionSettings {
     private static final String TIME_ZONE = "timezone";
     private static final String BACKGROUND_DDL = "background_ddl";
@@ -25,6 +25,7 @@ public final class SessionSettings {
             Map.of(TIME_ZONE, "", BACKGROUND_DDL, "false", CONNECTION, "", PARALLELISM, "default");
     private static final Map<String, Boolean> FLAGS = Map.of("true", true, "on", true, "false", false, "off", false);
 
+    private final Cursors cursors = new Cursors();
     private volatile SessionContext context;
     private final Map<String, String> values = new ConcurrentHashMap<>(DEFAULTS);
 
@@ -34,6 +35,10 @@ public final class SessionSettings {
 
     public SessionContext context() {
         return context;
+    }
+
+    public Cursors cursors() {
+        return cursors;
     }
 
     /** Changes where unqualified names are. */

@@ -4,15 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.Options;
 import io.freshet.engine.Spelling;
 import io.freshet.engine.plan.Plan;
+import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
 import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.catalog.ControlTable;
-import io.freshet.iceberg.schema.IcebergTypes;
+import io.freshet.iceberg.schema.SchemaEvolution;
 import io.freshet.iceberg.schema.TableLayout;
 import io.freshet.runtime.Access;
 import io.freshet.runtime.Result;
@@ -20,9 +22,11 @@ import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
 import io.freshet.runtime.definition.TablePlace;
 import io.freshet.runtime.deployment.Tables;
+import io.freshet.runtime.outbox.SinkConnectors;
 import io.freshet.sql.rewrite.SinkPlans;
 import io.freshet.sql.statement.Name;
 import io.freshet.sql.statement.ObjectKind;
+import io.freshet.sql.statement.Query;
 import io.freshet.sql.statement.Statement;
 import java.util.Collections;
 import java.util.List;
@@ -31,6 +35,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +64,21 @@ final class SinkCreation {
     }
 
     Result sink(Statement.CreateSink statement) {
+        if (QueuedCreation.handles(statement)) {
+            return new QueuedCreation(call).sink(statement);
+        }
+        return statement.into() == null ? iceberg(statement) : into(statement);
+    }
+
+    /** The plan that the sink would have. */
+    Plan plan(Statement.CreateSink statement) {
+        if (QueuedCreation.handles(statement)) {
+            return new QueuedCreation(call).plan(statement);
+        }
+        return (statement.into() == null ? shape(statement) : shape(statement, target(statement))).plan();
+    }
+
+    private Result iceberg(Statement.CreateSink statement) {
         Definition.Header header = registry.header(ObjectKind.SINK, statement.name(), statement.options(), null);
         Options options = checkedOptions(statement);
         Optional<Definition.ConnectionDefinition> connection =
@@ -100,7 +123,10 @@ final class SinkCreation {
             }
         }
         if (existing.isPresent()) {
-            IcebergTypes.checkFits(columns, existing.get(), place.toString());
+            for (Field column : SchemaEvolution.missing(columns, existing.get(), place.toString())) {
+                call.notice("table " + place + " gains the column \"" + column.name()
+                        + "\", which is NULL in the rows that it keeps");
+            }
             if (!layout.isMetBy(existing.get())) {
                 call.notice("table " + place + " exists, and keeps its own partitioning and sort order");
             }
@@ -130,7 +156,10 @@ final class SinkCreation {
 
     private static Options checkedOptions(Statement.CreateSink statement) {
         Options options = Creation.optionsOf(ObjectKind.SINK, statement);
-        options.choice("connector", "iceberg");
+        options.choice(
+                "connector",
+                Stream.concat(Stream.of("iceberg"), SinkConnectors.names().stream())
+                        .toArray(String[]::new));
         options.allowOnly(OPTIONS);
         options.require("connector");
         if (statement.format() != null) {
@@ -163,9 +192,7 @@ final class SinkCreation {
             throw options.invalid("force_append_only", "false in an upsert sink");
         }
         Plan plan = call.authorized(call.planner(true).view(statement.query()));
-        List<Integer> key = options.get("primary_key")
-                .map(names -> keyOf(names, plan.schema()))
-                .orElse(null);
+        List<Integer> key = keyOf(options, plan.schema());
         if (upsert) {
             return new Shaped(upsert(plan, key), false);
         }
@@ -179,12 +206,17 @@ final class SinkCreation {
         return new Shaped(SinkPlans.history(plan, !force), true);
     }
 
-    private Plan upsert(Plan plan, @Nullable List<Integer> key) {
+    Plan upsert(Plan plan, @Nullable List<Integer> key) {
         if (key != null && !SinkPlans.isUnique(plan, key)) {
             call.notice("the query may have several rows for one ("
                     + String.join(", ", plan.schema().select(key).names()) + "); the newest wins");
         }
         return SinkPlans.upsert(plan, key);
+    }
+
+    /** The columns of {@code primary_key}, if it is given. */
+    static @Nullable List<Integer> keyOf(Options options, Schema columns) {
+        return options.get("primary_key").map(names -> keyOf(names, columns)).orElse(null);
     }
 
     private static List<Integer> keyOf(String names, Schema columns) {
@@ -207,8 +239,61 @@ final class SinkCreation {
                 .toList();
     }
 
+    private Definition.TableDefinition target(Statement.CreateSink statement) {
+        Options options = Creation.optionsOf(ObjectKind.SINK, statement);
+        options.allowOnly(Set.of("type", "force_append_only", Creation.COMMIT_INTERVAL, Creation.BACKFILL));
+        if (statement.format() != null) {
+            throw new FreshetException(ErrorCode.INVALID_STATEMENT, "a sink into a table takes no FORMAT");
+        }
+        Definition found =
+                call.names().requireDefined(requireNonNull(statement.into()), ObjectKind.TABLE, Access.Action.INSERT);
+        if (!(found instanceof Definition.TableDefinition table)) {
+            throw new FreshetException(
+                    ErrorCode.INVALID_STATEMENT,
+                    found.title() + " is filled by its connector, so no sink can write it");
+        }
+        call.access()
+                .check(
+                        Access.Action.DELETE,
+                        ObjectKind.TABLE,
+                        table.header().schema(),
+                        table.header().name());
+        return table;
+    }
+
+    private Shaped shape(Statement.CreateSink statement, Definition.TableDefinition table) {
+        Options options = Creation.optionsOf(ObjectKind.SINK, statement);
+        Query query = statement.query();
+        SqlParserPos position = query.syntax().getParserPosition();
+        SqlNodeList columns = new SqlNodeList(
+                Lists.transform(query.columnNames(), name -> new SqlIdentifier(name, position)), position);
+        Statement.Insert insert = new Statement.Insert(
+                requireNonNull(statement.into()), columns, new Query(query.syntax(), List.of(), query.emitOnClose()));
+        Plan plan = call.authorized(
+                call.planner(true).stream(insert, call.relations(true).byId(table.id())));
+        boolean appendOnly =
+                options.choice("type", "upsert", "append-only").orElse("upsert").equals("append-only");
+        boolean force = options.flag("force_append_only").orElse(false) && !plan.appendOnly();
+        if (appendOnly && !force && !plan.appendOnly()) {
+            throw new FreshetException(
+                    ErrorCode.INVALID_STATEMENT,
+                    "the query's rows can change, so an append-only sink into a table needs force_append_only = 'true'");
+        }
+        return new Shaped(fitted(force ? SinkPlans.history(plan, false) : plan, table), force);
+    }
+
+    private Result into(Statement.CreateSink statement) {
+        Definition.Header header = registry.header(ObjectKind.SINK, statement.name(), statement.options(), null);
+        Definition.TableDefinition table = target(statement);
+        stream(header, shape(statement, table), table, Creation.optionsOf(ObjectKind.SINK, statement));
+        return call.done("CREATE SINK");
+    }
+
     private Plan streamed(Statement.Insert statement, Definition.TableDefinition table) {
-        Plan query = call.planner(true).stream(statement, call.relations(true).byId(table.id()));
+        return fitted(call.planner(true).stream(statement, call.relations(true).byId(table.id())), table);
+    }
+
+    private Plan fitted(Plan query, Definition.TableDefinition table) {
         Plan plan = table.key() == null ? query.withKey(null) : upsert(query, table.key());
         if (table.appendOnly() && !plan.appendOnly()) {
             throw new FreshetException(
@@ -222,7 +307,10 @@ final class SinkCreation {
         if (statement instanceof Statement.Insert insert) {
             return streamed(insert, (Definition.TableDefinition) call.names().byId(requireNonNull(sink.tableId())));
         }
-        Shaped shaped = shape((Statement.CreateSink) statement);
+        Statement.CreateSink create = (Statement.CreateSink) statement;
+        Shaped shaped = create.into() == null
+                ? shape(create)
+                : shape(create, (Definition.TableDefinition) call.names().byId(requireNonNull(sink.tableId())));
         if (sink.history() || shaped.history()) {
             throw new FreshetException(
                     ErrorCode.INVALID_STATEMENT, "it would have to write its history of changes anew");
@@ -233,14 +321,7 @@ final class SinkCreation {
     /** Makes the sink that mirrors an INSERT's query into its table. */
     Result stream(Statement.Insert statement, Definition.TableDefinition table) {
         Definitions definitions = call.names().definitions();
-        definitions.streamInto(table.id()).ifPresent(sink -> {
-            throw new FreshetException(
-                    ErrorCode.ALREADY_EXISTS,
-                    sink.title() + " already streams into " + table.title() + "; drop it to change the query");
-        });
         Plan plan = streamed(statement, table);
-
-        call.maintenance().requireMaintainer();
         String schema = table.header().schema();
         String name = IntStream.iterate(1, number -> number + 1)
                 .mapToObj(number -> table.header().name() + "_sink" + (number == 1 ? "" : "_" + number))
@@ -248,21 +329,35 @@ final class SinkCreation {
                 .findFirst()
                 .orElseThrow();
         Definition.Header header = registry.header(ObjectKind.SINK, new Name(schema, name), Map.of(), null);
+        Definition sink = stream(header, new Shaped(plan, false), table, new Options("INSERT", Map.of()));
+        call.notice("this INSERT keeps streaming, as " + sink.title() + "; DROP SINK stops it");
+        return call.done("CREATE SINK");
+    }
+
+    private Definition stream(
+            Definition.Header header, Shaped shaped, Definition.TableDefinition table, Options options) {
+        call.names().definitions().streamInto(table.id()).ifPresent(sink -> {
+            throw new FreshetException(
+                    ErrorCode.ALREADY_EXISTS,
+                    sink.title() + " already streams into " + table.title() + "; drop it to change the query");
+        });
+        Long commitSeconds = Creation.commitSeconds(options);
+        call.maintenance().requireMaintainer();
+        Plan plan = shaped.plan();
         Definition.SinkDefinition sink = new Definition.SinkDefinition(
                 header.using(call.names().used(Definition.Expanded.class)),
                 header.id(),
                 plan,
-                Creation.starts(call, plan, false),
+                Creation.starts(call, plan, Creation.skipsExpired(options)),
                 table.place(),
-                table.commitSeconds(),
-                false,
+                commitSeconds == null ? table.commitSeconds() : commitSeconds,
+                shaped.history() && plan.appendOnly(),
                 plan.appendOnly(),
                 table.id(),
                 null);
         refuseLoop(sink);
         registry.add(sink);
         registry.awaitCaughtUp(sink, false);
-        call.notice("this INSERT keeps streaming, as " + sink.title() + "; DROP SINK stops it");
-        return call.done("CREATE SINK");
+        return sink;
     }
 }

@@ -49,6 +49,9 @@ public final class Statements {
         if (statement instanceof Statement.Delete delete) {
             return new Changes(call).delete(delete);
         }
+        if (Subscriptions.handles(statement)) {
+            return new Subscriptions(call).run(statement);
+        }
         if (statement instanceof Statement.Flush) {
             call.deployment().control().refresh();
             call.maintenance().await(new Goal(Goal.Aim.FLUSH, List.of()), call);
@@ -85,6 +88,9 @@ public final class Statements {
         if (statement instanceof Statement.CreateSink sink) {
             return new SinkCreation(call).sink(sink);
         }
+        if (statement instanceof Statement.CreateSubscription subscription) {
+            return new Subscriptions(call).create(subscription);
+        }
         if (statement instanceof Statement.CreateConnection connection) {
             return new Creation(call).connection(connection);
         }
@@ -94,6 +100,9 @@ public final class Statements {
     private static Result list(Statement statement, Listings listings) {
         if (statement instanceof Statement.ShowObjects show) {
             return listings.objects(show.kind());
+        }
+        if (statement instanceof Statement.ShowBackpressure) {
+            return listings.backpressure();
         }
         if (statement instanceof Statement.ShowSchemas) {
             return listings.schemas();

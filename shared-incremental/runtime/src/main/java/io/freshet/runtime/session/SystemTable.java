@@ -44,7 +44,14 @@ public enum SystemTable {
             text("reason"),
             text("payload"),
             new Field("seen_at", Type.TIMESTAMPTZ)),
-    MAINTAINER(text("deployment"), text("holder"));
+    MAINTAINER(text("deployment"), text("holder")),
+    EPOCHS(
+            new Field("epoch", Type.BIGINT),
+            text("schema_name"),
+            text("name"),
+            text("table_schema"),
+            text("table_name"),
+            new Field("snapshot_id", Type.BIGINT));
 
     static final String SCHEMA = "system";
 
@@ -98,6 +105,7 @@ public enum SystemTable {
                                     Instant.ofEpochMilli(entry.seenMillis()))));
                 }
             }
+            case EPOCHS -> rows.addAll(new SinkReports(call).epochs());
             case MAINTAINER ->
                 rows.add(Arrays.asList(
                         call.deployment().settings().deployment(),
@@ -110,7 +118,7 @@ public enum SystemTable {
     private static boolean mayRead(Call call, Definition definition) {
         Schema columns = definition instanceof Definition.Relation relation
                 ? relation.columns()
-                : ((Definition.Maintained) definition).plan().schema();
+                : ((Definition.Computed) definition).plan().schema();
         try {
             call.access()
                     .checkSelect(
@@ -124,7 +132,7 @@ public enum SystemTable {
     /** The word for a relation's status. One that nothing reads or writes is idle. */
     public static String statusOf(Definition definition, Overview overview, boolean maintained) {
         Status status = overview.statuses().get(definition.id());
-        boolean job = definition instanceof Definition.Maintained;
+        boolean job = definition instanceof Definition.Computed;
         if (status == null || !maintained) {
             return job ? (maintained ? "backfilling" : "stopped") : "idle";
         }
