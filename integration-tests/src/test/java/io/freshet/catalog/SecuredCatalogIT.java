@@ -1,6 +1,5 @@
 package io.freshet.catalog;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,8 +7,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
 import io.freshet.engine.Options;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.JavaValues;
@@ -20,16 +17,19 @@ import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.catalog.Lake;
 import io.freshet.iceberg.edit.TableEditor;
 import io.freshet.iceberg.read.TableImage;
+import io.freshet.runtime.Freshet;
+import io.freshet.runtime.Session;
+import io.freshet.runtime.Settings;
+import io.freshet.testing.HttpGate;
 import io.freshet.testing.Services;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -42,6 +42,7 @@ import org.apache.iceberg.data.IcebergGenerics;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
@@ -51,36 +52,39 @@ import software.amazon.awssdk.services.sts.model.Credentials;
 
 /**
  * The reference REST catalog behind a gate that wants OAuth2 tokens and vends MinIO's temporary credentials, as Polaris and
- * Lakekeeper do. Both really expire, within seconds.
+ * Lakekeeper do. Both really expire, and the credentials reach only their table's folder.
  */
 class SecuredCatalogIT {
     private static final Schema IDS = Schema.of(new Field("id", Type.BIGINT));
-    private static final int LIFE_SECONDS = 3;
     private static final String SECRET = "made-up-client-secret";
 
     private final ObjectMapper json = new ObjectMapper();
-    private final HttpClient http = HttpClient.newHttpClient();
     private final Map<String, Instant> tokens = new ConcurrentHashMap<>();
     private final Map<String, String> s3 = Services.s3().options();
     private final AtomicInteger refreshes = new AtomicInteger();
+    private volatile int lifeSeconds = 900;
     private volatile boolean loginIsDown;
-    private HttpServer gate;
+    private HttpGate gate;
 
     @BeforeEach
     void openGate() throws IOException {
-        gate = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
-        gate.createContext("/login", this::login);
-        gate.createContext("/v1/", this::forward);
-        gate.start();
+        gate = new HttpGate(Services.restCatalog().uri(), request -> {
+            if (request.path().equals("/login")) {
+                login(request);
+            } else {
+                forward(request);
+            }
+        });
     }
 
     @AfterEach
     void closeGate() {
-        gate.stop(0);
+        gate.close();
     }
 
     @Test
     void aTableOutlivesItsTokenItsCredentialsAndAnOutageOfTheLogin() {
+        lifeSeconds = 3;
         try (Lake lake = open(SECRET)) {
             String namespace = Services.uniqueName();
             List<Table> tables = Stream.of("reloaded", "refreshed")
@@ -89,7 +93,7 @@ class SecuredCatalogIT {
             tables.forEach(table -> insert(table, 1));
 
             loginIsDown = true;
-            Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(LIFE_SECONDS + 1));
+            Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(lifeSeconds + 1));
             assertThatThrownBy(tables.get(0)::refresh).hasMessageContaining("cannot read table");
             loginIsDown = false;
 
@@ -108,23 +112,64 @@ class SecuredCatalogIT {
                 .satisfies(e -> assertThat(Throwables.getStackTraceAsString(e)).doesNotContain("not-the-secret"));
     }
 
+    @Test
+    void aDeploymentNeedsNoMoreThanCredentialsForEachTablesFolder(@TempDir Path home) {
+        String schema = Services.uniqueName();
+        Map<String, String> settings = new HashMap<>(options(SECRET));
+        settings.putAll(Map.of("deployment", schema, "maintain", "true", "parallelism", "1"));
+        try (Freshet freshet = Freshet.open(Settings.of(home, settings))) {
+            Stream.of(
+                            "CREATE SCHEMA %s",
+                            "CREATE TABLE %s.t (n INT)",
+                            "INSERT INTO %s.t VALUES (1), (2)",
+                            "CREATE MATERIALIZED VIEW %1$s.total AS SELECT sum(n) FROM %1$s.t")
+                    .forEach(statement -> freshet.newSession().execute(statement.formatted(schema)));
+        }
+
+        // A process with keys of its own finds the same state.
+        settings.putAll(s3);
+        try (Freshet freshet = Freshet.open(Settings.of(home, settings))) {
+            Session session = freshet.newSession();
+            session.execute("INSERT INTO " + schema + ".t VALUES (4)");
+            assertThat(session.execute("SELECT * FROM " + schema + ".total").text(session.timeZone()))
+                    .containsExactly(List.of("7"));
+        }
+    }
+
+    @Test
+    void aDroppedTablesFilesAreDeletedWithItsVendedCredentials() {
+        try (Lake lake = open(SECRET)) {
+            TableIdentifier name = TableIdentifier.of(Services.uniqueName(), "dropped");
+            Table table = lake.create(name, IDS, null, 2, Map.of());
+            insert(table, 1);
+
+            lake.drop(name);
+
+            assertThat(table.io()
+                            .newInputFile(table.currentSnapshot().manifestListLocation())
+                            .exists())
+                    .isFalse();
+        }
+    }
+
     private Lake open(String secret) {
-        String address = "http://127.0.0.1:" + gate.getAddress().getPort();
-        return Lake.open(CatalogSpec.fromOptions(new Options(
-                "the catalog",
-                Map.of(
-                        "catalog.uri",
-                        address,
-                        "catalog.credential",
-                        "freshet:" + secret,
-                        "catalog.oauth2_server_uri",
-                        address + "/login",
-                        "catalog.scope",
-                        "PRINCIPAL_ROLE:ALL",
-                        "s3.endpoint",
-                        s3.get("s3.endpoint"),
-                        "s3.region",
-                        s3.get("s3.region")))));
+        return Lake.open(CatalogSpec.fromOptions(new Options("the catalog", options(secret))));
+    }
+
+    private Map<String, String> options(String secret) {
+        return Map.of(
+                "catalog.uri",
+                gate.address(),
+                "catalog.credential",
+                "freshet:" + secret,
+                "catalog.oauth2_server_uri",
+                gate.address() + "/login",
+                "catalog.scope",
+                "PRINCIPAL_ROLE:ALL",
+                "s3.endpoint",
+                s3.get("s3.endpoint"),
+                "s3.region",
+                s3.get("s3.region"));
     }
 
     private static void insert(Table table, long id) {
@@ -133,66 +178,60 @@ class SecuredCatalogIT {
                 .isTrue();
     }
 
-    private void login(HttpExchange exchange) throws IOException {
-        String form = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
+    private void login(HttpGate.Request request) throws IOException {
+        String form = request.body();
         if (loginIsDown) {
-            answer(exchange, 500, "{\"error\":\"server_error\"}");
+            request.answer(500, "{\"error\":\"server_error\"}");
         } else if (form.contains("grant_type=client_credentials")
                 && form.contains("client_secret=" + SECRET)
                 && form.contains("scope=PRINCIPAL_ROLE")) {
             String token = UUID.randomUUID().toString();
-            tokens.put("Bearer " + token, Instant.now().plusSeconds(LIFE_SECONDS));
-            answer(
-                    exchange,
+            tokens.put("Bearer " + token, Instant.now().plusSeconds(lifeSeconds));
+            request.answer(
                     200,
                     "{\"access_token\":\"%s\",\"token_type\":\"bearer\",\"expires_in\":%d}"
-                            .formatted(token, LIFE_SECONDS));
+                            .formatted(token, lifeSeconds));
         } else {
-            answer(exchange, 401, "{\"error\":\"invalid_client\",\"error_description\":\"%s\"}".formatted(form));
+            request.answer(401, "{\"error\":\"invalid_client\",\"error_description\":\"%s\"}".formatted(form));
         }
     }
 
-    private void forward(HttpExchange exchange) throws IOException {
-        String bearer = String.valueOf(exchange.getRequestHeaders().getFirst("Authorization"));
+    private void forward(HttpGate.Request request) throws IOException {
+        String bearer = request.header("Authorization");
         if (tokens.getOrDefault(bearer, Instant.MIN).isBefore(Instant.now())) {
-            answer(
-                    exchange,
-                    401,
-                    "{\"error\":{\"message\":\"bad token\",\"type\":\"NotAuthorizedException\",\"code\":401}}");
+            request.answer(
+                    401, "{\"error\":{\"message\":\"bad token\",\"type\":\"NotAuthorizedException\",\"code\":401}}");
             return;
         }
-        if (exchange.getRequestURI().getPath().equals("/v1/credentials")) {
+        if (request.path().startsWith("/v1/credentials/")) {
             refreshes.incrementAndGet();
-            answer(exchange, 200, vend(json.createObjectNode()).toString());
+            request.answer(
+                    200,
+                    vend(json.createObjectNode(), "s3://" + request.path().substring("/v1/credentials/".length()))
+                            .toString());
             return;
         }
-        HttpRequest request = HttpRequest.newBuilder(
-                        URI.create(Services.restCatalog().uri() + exchange.getRequestURI()))
-                .method(
-                        exchange.getRequestMethod(),
-                        HttpRequest.BodyPublishers.ofByteArray(
-                                exchange.getRequestBody().readAllBytes()))
-                .header("Content-Type", "application/json")
-                .build();
-        HttpResponse<String> response =
-                http.sendAsync(request, HttpResponse.BodyHandlers.ofString()).join();
+        HttpResponse<String> response = request.forward();
         String body = response.body();
         if (body.contains("\"table-uuid\"")
-                && "vended-credentials".equals(exchange.getRequestHeaders().getFirst("X-Iceberg-Access-Delegation"))) {
-            ObjectNode table = vend((ObjectNode) json.readTree(body));
-            if (body.contains("/refreshed")) {
-                table.putObject("config").put("client.refresh-credentials-endpoint", "v1/credentials");
+                && request.header("X-Iceberg-Access-Delegation").equals("vended-credentials")) {
+            ObjectNode table = (ObjectNode) json.readTree(body);
+            String folder = table.path("metadata").path("location").asText();
+            if (folder.contains("/refreshed")) {
+                table.putObject("config")
+                        .put("client.refresh-credentials-endpoint", folder.replace("s3://", "v1/credentials/"));
             }
-            body = table.toString();
+            body = vend(table, folder).toString();
         }
-        answer(exchange, response.statusCode(), body);
+        request.answer(response.statusCode(), body);
     }
 
-    private ObjectNode vend(ObjectNode response) {
-        Instant end = Instant.now().plusSeconds(LIFE_SECONDS).truncatedTo(ChronoUnit.SECONDS);
+    private ObjectNode vend(ObjectNode response, String folder) {
+        Instant end = Instant.now().plusSeconds(lifeSeconds).truncatedTo(ChronoUnit.SECONDS);
         String policy = """
-                {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": ["s3:*"], "Resource": ["arn:aws:s3:::*"],
-                 "Condition": {"DateLessThanEquals": {"aws:CurrentTime": "%s"}}}]}""".formatted(end);
+                {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": ["s3:*"], "Resource": ["arn:aws:s3:::%s/*", "arn:aws:s3:::%s"],
+                 "Condition": {"DateLessThanEquals": {"aws:CurrentTime": "%s"}}}]}""".formatted(
+                        folder.substring("s3://".length()), URI.create(folder).getHost(), end);
         try (StsClient sts = StsClient.builder()
                 .endpointOverride(URI.create(s3.get("s3.endpoint")))
                 .region(Region.of(s3.get("s3.region")))
@@ -204,7 +243,7 @@ class SecuredCatalogIT {
                     .credentials();
             response.putArray("storage-credentials")
                     .addObject()
-                    .put("prefix", Services.restCatalog().warehouse())
+                    .put("prefix", folder)
                     .putObject("config")
                     .put("s3.access-key-id", keys.accessKeyId())
                     .put("s3.secret-access-key", keys.secretAccessKey())
@@ -212,12 +251,5 @@ class SecuredCatalogIT {
                     .put("s3.session-token-expires-at-ms", Long.toString(end.toEpochMilli()));
             return response;
         }
-    }
-
-    private static void answer(HttpExchange exchange, int status, String body) throws IOException {
-        byte[] bytes = body.getBytes(UTF_8);
-        exchange.sendResponseHeaders(status, bytes.length == 0 ? -1 : bytes.length);
-        exchange.getResponseBody().write(bytes);
-        exchange.close();
     }
 }

@@ -49,6 +49,7 @@ public final class ControlTable {
     private static final String VALUE = "freshet.value";
     private static final String VERSION = "freshet.version";
     private static final String WINNERS = "freshet.winners";
+    private static final String STATE_INSIDE = "freshet.state-inside";
     private static final int WINNERS_KEPT = 64;
     private static final int METADATA_FILES_KEPT = 10;
     private static final int SWAPS_PER_SWEEP = 256;
@@ -77,7 +78,7 @@ public final class ControlTable {
         this.table = table;
         this.catalog = catalog;
         operations = ((HasTableOperations) table).operations();
-        stateLocation = table.location() + ".state";
+        stateLocation = table.location() + (keepsStateInside(table) ? "/_state" : ".state");
     }
 
     /** Opens a deployment's control table, creating it on first use. */
@@ -137,7 +138,7 @@ public final class ControlTable {
         return settle(swap, won);
     }
 
-    /** A folder in the warehouse, outside any table's, that belongs to this deployment. */
+    /** A folder in the warehouse that belongs to this deployment. It is outside any table's, if credentials allow. */
     public String stateLocation() {
         return stateLocation;
     }
@@ -145,6 +146,21 @@ public final class ControlTable {
     /** Access to the files under {@link #stateLocation}. */
     public FileStore files() {
         return new WarehouseFileStore(table.io());
+    }
+
+    /** Vended credentials reach only the table's own folder. The table notes the choice for processes with wider ones. */
+    private boolean keepsStateInside(Table control) {
+        if (!control.properties().containsKey(STATE_INSIDE)
+                && control.currentSnapshot() == null
+                && control.io() instanceof WarehouseFileIO files
+                && files.isConfined(control.location())) {
+            try {
+                control.updateProperties().set(STATE_INSIDE, "true").commit();
+            } catch (RuntimeException e) {
+                throw catalog.failure("commit the control table to", e);
+            }
+        }
+        return control.properties().containsKey(STATE_INSIDE);
     }
 
     private static Table create(Lake lake, TableIdentifier identifier) {

@@ -1,7 +1,10 @@
 package io.freshet.iceberg.catalog;
 
+import io.freshet.engine.FreshetException;
+import io.freshet.iceberg.schema.OwnFiles;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -28,6 +31,7 @@ final class GuardedOperations implements TableOperations {
     private final TableIdentifier name;
     private final @Nullable Transactions transactions;
     private final @Nullable String uuid;
+    private final String prefix;
 
     GuardedOperations(
             TableOperations delegate, CatalogSpec catalog, TableIdentifier name, @Nullable Transactions transactions) {
@@ -36,6 +40,7 @@ final class GuardedOperations implements TableOperations {
         this.catalog = catalog;
         this.name = name;
         uuid = delegate.current().uuid();
+        prefix = OwnFiles.prefix(delegate.current());
     }
 
     Optional<Transactions.Member> member() {
@@ -69,7 +74,11 @@ final class GuardedOperations implements TableOperations {
     public synchronized void commit(TableMetadata base, TableMetadata metadata) {
         try {
             delegate.commit(base, metadata);
-        } catch (CommitFailedException | CommitStateUnknownException | NoSuchTableException e) {
+        } catch (CommitFailedException e) {
+            if (catalog.flavor() != CatalogSpec.Flavor.REST || !hasLanded(metadata)) {
+                throw e;
+            }
+        } catch (CommitStateUnknownException | NoSuchTableException e) {
             throw e;
         } catch (RuntimeException e) {
             if (e instanceof CleanableFailure) {
@@ -89,9 +98,10 @@ final class GuardedOperations implements TableOperations {
         return delegate.encryption();
     }
 
+    /** Manifests and their lists are marked as ours, so that those of a lost commit can be removed. */
     @Override
     public synchronized String metadataFileLocation(String fileName) {
-        return delegate.metadataFileLocation(fileName);
+        return delegate.metadataFileLocation(prefix + fileName);
     }
 
     @Override
@@ -102,6 +112,20 @@ final class GuardedOperations implements TableOperations {
     @Override
     public TableOperations temp(TableMetadata uncommitted) {
         return delegate.temp(uncommitted);
+    }
+
+    /**
+     * Iceberg's client repeats a commit that is answered with 503 and Retry-After, and a proxy may repeat any. It is then
+     * refused because of itself, and its caller would delete files that the table lists.
+     */
+    private boolean hasLanded(TableMetadata metadata) {
+        try {
+            return metadata.changes().stream()
+                    .anyMatch(change -> change instanceof MetadataUpdate.AddSnapshot added
+                            && refresh().snapshot(added.snapshot().snapshotId()) != null);
+        } catch (FreshetException e) {
+            throw new CommitStateUnknownException(e);
+        }
     }
 
     private TableMetadata checked(Supplier<TableMetadata> look) {

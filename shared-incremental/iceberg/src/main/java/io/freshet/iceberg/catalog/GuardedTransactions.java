@@ -1,6 +1,7 @@
 package io.freshet.iceberg.catalog;
 
 import java.util.List;
+import java.util.regex.Pattern;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableCommit;
 import org.apache.iceberg.exceptions.CleanableFailure;
@@ -10,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes any catalog's transactions fail alike, as {@link GuardedOperations} does for single commits. */
 final class GuardedTransactions implements Transactions {
+    /** How Iceberg's client words a server that lacks the route, or finds the request too large or not to its liking. */
+    private static final Pattern DECLINED = Pattern.compile("Unable to process \\(code: (405|413|422)\\b");
+
     private final Transactions delegate;
     private final CatalogSpec spec;
 
@@ -38,6 +42,9 @@ final class GuardedTransactions implements Transactions {
         } catch (RuntimeException e) {
             if (e instanceof CleanableFailure) {
                 throw e;
+            }
+            if (DECLINED.matcher(String.valueOf(e.getMessage())).lookingAt()) {
+                throw new UnsupportedOperationException(spec.failure("commit a transaction to", e));
             }
             throw new CommitStateUnknownException(spec.failure("commit a transaction to", e));
         }

@@ -203,7 +203,10 @@ public final class LocalFileIO implements SupportsPrefixOperations {
             try {
                 return new Input(new RandomAccessFile(pathOf(location).toFile(), "r"));
             } catch (FileNotFoundException e) {
+                // Only the message tells a missing file, which may have been made since, from one that cannot be
+                // opened.
                 throw Files.notExists(pathOf(location))
+                                || String.valueOf(e.getMessage()).endsWith("(No such file or directory)")
                         ? new NotFoundException(e, "file %s does not exist", location)
                         : failure("read", location, e);
             }

@@ -8,9 +8,11 @@ import com.google.common.cache.LoadingCache;
 import com.google.common.cache.RemovalListener;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multimaps;
 import com.google.common.primitives.Longs;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,18 +31,30 @@ final class S3Files {
     private static final int PRECONDITION_FAILED = 412;
     private static final int CONFLICT = 409;
     private static final int ATTEMPTS = 5;
+
+    /** A catalog may vend other credentials each time that a table is loaded. */
+    static final int CLIENTS_KEPT = 512;
+
     private static final long SHORTEST_SESSION_MILLIS = 15 * 60_000;
 
-    private static final LoadingCache<Access, S3FileIO> CLIENTS = CacheBuilder.newBuilder()
+    private static final LoadingCache<Map<String, String>, S3FileIO> CLIENTS = CacheBuilder.newBuilder()
+            .maximumSize(CLIENTS_KEPT)
             .expireAfterAccess(Duration.ofHours(1))
-            .removalListener((RemovalListener<Access, S3FileIO>)
+            .removalListener((RemovalListener<Map<String, String>, S3FileIO>)
                     removal -> requireNonNull(removal.getValue()).close())
             .build(CacheLoader.from(S3Files::connect));
 
     private S3Files() {}
 
-    static SupportsPrefixOperations io(Access access) {
-        return CLIENTS.getUnchecked(access);
+    static SupportsPrefixOperations io(Access access, String location) {
+        return CLIENTS.getUnchecked(access.settingsFor(location));
+    }
+
+    /** Removes objects, many to a request. */
+    static void delete(Access access, Iterable<String> locations) {
+        Multimaps.index(locations, access::settingsFor)
+                .asMap()
+                .forEach((settings, some) -> CLIENTS.getUnchecked(settings).deleteFiles(some));
     }
 
     /** Writes an object. Unless {@code replace} is set, it gives false if the object is already there. */
@@ -55,7 +69,7 @@ final class S3Files {
         }
         for (int attempt = 1; ; attempt++) {
             try {
-                CLIENTS.getUnchecked(access)
+                CLIENTS.getUnchecked(access.settingsFor(location))
                         .client(location)
                         .putObject(request.build(), RequestBody.fromBytes(content));
                 return true;
@@ -100,15 +114,35 @@ final class S3Files {
         }
     }
 
-    private static S3FileIO connect(Access access) {
+    private static S3FileIO connect(Map<String, String> settings) {
         S3FileIO io = new S3FileIO();
-        io.setCredentials(access.credentials());
-        io.initialize(complete(access.properties(), System.getenv()));
+        io.initialize(complete(settings, System.getenv()));
         return io;
     }
 
     /** Iceberg's S3 properties, and the credentials that a catalog vended. */
     record Access(Map<String, String> properties, List<StorageCredential> credentials) implements Serializable {
+        /**
+         * The properties, with the credentials of the longest prefix that fits. Iceberg's own file access could choose, but it
+         * then deletes in bulk with none of them, and refreshes short-lived ones in a loop that never pauses.
+         */
+        Map<String, String> settingsFor(String location) {
+            Map<String, String> settings = new HashMap<>(properties);
+            String spelled = location.replaceFirst("^s3[an]:", "s3:");
+            credentials.stream()
+                    .filter(vended -> location.startsWith(vended.prefix()) || spelled.startsWith(vended.prefix()))
+                    .max(Comparator.comparingInt(vended -> vended.prefix().length()))
+                    .ifPresent(vended -> settings.putAll(vended.config()));
+            return settings;
+        }
+
+        /** Whether the catalog grants it, and so may have limited it to one table's folder. */
+        boolean isVended() {
+            return !credentials.isEmpty()
+                    || properties.containsKey(S3FileIOProperties.SESSION_TOKEN)
+                    || Boolean.parseBoolean(properties.get(S3FileIOProperties.REMOTE_SIGNING_ENABLED));
+        }
+
         /** When to ask the catalog for new credentials: halfway to their end; or never, if they last or refresh themselves. */
         long renewalMillis(long nowMillis) {
             long renewal = Long.MAX_VALUE;

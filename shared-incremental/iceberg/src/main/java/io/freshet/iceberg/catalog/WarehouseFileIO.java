@@ -1,5 +1,6 @@
 package io.freshet.iceberg.catalog;
 
+import com.google.common.collect.Iterables;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.StorageCredential;
+import org.apache.iceberg.io.SupportsBulkOperations;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 import org.apache.iceberg.io.SupportsStorageCredentials;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Files on local disk or S3, by their location. It holds only settings, so it is cheap to make and to send. */
-final class WarehouseFileIO implements SupportsPrefixOperations, SupportsStorageCredentials {
+final class WarehouseFileIO implements SupportsPrefixOperations, SupportsBulkOperations, SupportsStorageCredentials {
     private static final long serialVersionUID = 1L;
     private static final Logger LOG = LoggerFactory.getLogger(WarehouseFileIO.class);
     private static final long RETRY_MILLIS = 1_000;
@@ -58,12 +60,12 @@ final class WarehouseFileIO implements SupportsPrefixOperations, SupportsStorage
 
     @Override
     public InputFile newInputFile(String location) {
-        return io(location).newInputFile(location);
+        return whole(io(location).newInputFile(location));
     }
 
     @Override
     public InputFile newInputFile(String location, long length) {
-        return io(location).newInputFile(location, length);
+        return whole(io(location).newInputFile(location, length));
     }
 
     @Override
@@ -74,6 +76,15 @@ final class WarehouseFileIO implements SupportsPrefixOperations, SupportsStorage
     @Override
     public void deleteFile(String location) {
         io(location).deleteFile(location);
+    }
+
+    @Override
+    public void deleteFiles(Iterable<String> locations) {
+        Iterables.filter(locations, location -> !isS3(location)).forEach(this::deleteFile);
+        Iterable<String> objects = Iterables.filter(locations, WarehouseFileIO::isS3);
+        if (!Iterables.isEmpty(objects)) {
+            S3Files.delete(freshAccess(), objects);
+        }
     }
 
     @Override
@@ -151,13 +162,22 @@ final class WarehouseFileIO implements SupportsPrefixOperations, SupportsStorage
         output.defaultWriteObject();
     }
 
+    /** Whether its access to this location may end at the folder of the table that it came with. */
+    boolean isConfined(String location) {
+        return isS3(location) && access.isVended();
+    }
+
+    private static InputFile whole(InputFile file) {
+        return isS3(file.location()) ? new S3Input(file) : file;
+    }
+
     private boolean hasOwnKeys() {
         return own.containsKey("s3.access-key-id");
     }
 
     private SupportsPrefixOperations io(String location) {
         if (isS3(location)) {
-            return S3Files.io(freshAccess());
+            return S3Files.io(freshAccess(), location);
         }
         if (LocalFileIO.handles(location)) {
             return LOCAL;

@@ -22,7 +22,17 @@ public record WarehouseFileStore(FileIO io) implements FileStore {
         try {
             SeekableInputStream input = io.newInputFile(location).newStream();
             input.seek(offset);
-            return new BufferedInputStream(input);
+            // S3 is not asked until the first read, and only then says that a file is missing.
+            InputStream buffered = new BufferedInputStream(input);
+            try {
+                buffered.mark(1);
+                buffered.read();
+                buffered.reset();
+                return buffered;
+            } catch (IOException | RuntimeException e) {
+                input.close();
+                throw e;
+            }
         } catch (NotFoundException e) {
             IOException missing = new FileNotFoundException(e.getMessage());
             missing.initCause(e);

@@ -287,7 +287,8 @@ public final class MaintainedTable {
             Base empty = base;
             return start(() -> inspector.adopt(empty), () -> {});
         }
-        Publisher publisher = new Publisher(table, spec, inspector, base, tail.parts(), recordedEpoch, offload);
+        Publisher publisher =
+                new Publisher(table, spec, inspector, base, tail.parts(), recordedEpoch, offload, duties.nowMillis());
         if (unsurveyed) {
             return start(publisher::look, () -> {});
         }

@@ -1,6 +1,5 @@
 package io.freshet.iceberg.maintain;
 
-import io.freshet.iceberg.schema.OwnFiles;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import org.apache.iceberg.BaseTable;
@@ -91,7 +90,7 @@ final class PinnedOperations implements TableOperations {
 
     @Override
     public String metadataFileLocation(String fileName) {
-        return delegate.metadataFileLocation(OwnFiles.prefix(metadata) + fileName);
+        return delegate.metadataFileLocation(fileName);
     }
 
     @Override

@@ -2,14 +2,17 @@ package io.freshet.iceberg.maintain;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.iceberg.catalog.TableChange;
 import io.freshet.iceberg.catalog.Transactions;
+import io.freshet.iceberg.read.StagedFile;
 import io.freshet.iceberg.upkeep.Orphans;
 import io.freshet.iceberg.upkeep.TableUpkeep;
 import io.freshet.iceberg.write.DeleteFileWriter;
 import io.freshet.iceberg.write.Offload;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,9 +46,13 @@ record Publisher(
         Base base,
         List<Changes> tail,
         long recordedEpoch,
-        Offload offload) {
+        Offload offload,
+        long nowMillis) {
     private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
     private static final int ATTEMPTS = 4;
+
+    /** Less than the age at which any engine takes a file for an orphan. */
+    private static final long SAFE_MILLIS = Duration.ofHours(1).toMillis();
 
     Sighting look() {
         return look(inspector.refresh());
@@ -96,8 +103,12 @@ record Publisher(
                 () -> discard(updated.currentSnapshot(), deleteFiles)));
     }
 
+    /** A server whose transactions are not atomic may apply a part of one that it refuses, so the table is asked first. */
     private void discard(Snapshot snapshot, List<DeleteFile> deleteFiles) {
         try {
+            if (dueAfter(look()).isEmpty()) {
+                return;
+            }
             deleteFiles.forEach(file -> table.io().deleteFile(file.location()));
             snapshot.allManifests(table.io()).stream()
                     .filter(manifest -> Objects.equals(manifest.snapshotId(), snapshot.snapshotId()))
@@ -143,6 +154,7 @@ record Publisher(
             List<Changes> due,
             BiConsumer<TableMetadata, TableMetadata> committer) {
         Changes changes = Changes.merge(recordedEpoch, due);
+        checkStillThere(changes.staged(), metadata);
         long rows = parent.rows() + changes.addedRows() - changes.deletedRows();
         Map<String, String> stamp =
                 new Stamp(spec.deployment(), parent.writer(), recordedEpoch, rows, parent.foreign()).properties();
@@ -178,6 +190,21 @@ record Publisher(
         } catch (PinnedOperations.Overtaken e) {
             deleteFiles.forEach(file -> table.io().deleteFile(file.location()));
             throw e;
+        }
+    }
+
+    /** No snapshot lists a staged file, so another engine's cleanup takes one that waits for days. */
+    private void checkStillThere(List<StagedFile> files, TableMetadata metadata) {
+        boolean recent = Lists.reverse(metadata.snapshots()).stream()
+                .takeWhile(snapshot -> nowMillis - snapshot.timestampMillis() < SAFE_MILLIS)
+                .anyMatch(snapshot -> snapshot.summary() != null && Stamp.read(snapshot.summary()) != null);
+        for (StagedFile file : recent ? List.<StagedFile>of() : files) {
+            if (!table.io().newInputFile(file.location()).exists()) {
+                throw new FreshetException(
+                        ErrorCode.CONFLICT,
+                        "Cannot commit to table \"%s\": its staged file %s is gone, perhaps taken for an orphan. The table is intact. Create the view or sink again."
+                                .formatted(spec.name(), file.location()));
+            }
         }
     }
 

@@ -1,8 +1,11 @@
 package io.freshet.iceberg.metastore;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Strings;
+import com.google.common.base.Utf8;
+import com.google.common.primitives.Longs;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,6 +14,7 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.aws.AwsClientProperties;
 import org.apache.iceberg.util.JsonUtil;
@@ -22,6 +26,7 @@ import software.amazon.awssdk.http.HttpExecuteResponse;
 import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.http.SdkHttpMethod;
 import software.amazon.awssdk.http.SdkHttpRequest;
+import software.amazon.awssdk.http.SdkHttpResponse;
 import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.regions.providers.DefaultAwsRegionProviderChain;
@@ -29,6 +34,9 @@ import software.amazon.awssdk.regions.providers.DefaultAwsRegionProviderChain;
 /** Calls Glue's JSON API, with the AWS SDK's credentials, signer and HTTP client. */
 final class GlueClient {
     private static final int ATTEMPTS = 4;
+    private static final int TOO_MANY_REQUESTS = 429;
+    private static final int SERVER_ERROR = 500;
+    private static final String THROTTLED = "ThrottlingException";
     private static final long THROTTLED_MILLIS = 200;
     private static final SdkHttpClient HTTP = UrlConnectionHttpClient.builder()
             .connectionTimeout(Duration.ofSeconds(3))
@@ -80,18 +88,20 @@ final class GlueClient {
         return catalogId == null ? request : request.put("CatalogId", catalogId);
     }
 
-    /** Only a call that was throttled, and so had no effect, is sent again. */
+    /** A call is sent again if it was throttled, and so had no effect. One that only reads is also repeated once if it fails. */
     JsonNode call(String action, ObjectNode request) {
         for (int attempt = 1; ; attempt++) {
             try {
                 return send(action, request.toString());
             } catch (Refusal e) {
-                if (!e.is("ThrottlingException") || attempt == ATTEMPTS) {
+                if (!e.is(THROTTLED) || attempt == ATTEMPTS) {
                     throw e;
                 }
                 Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(THROTTLED_MILLIS << attempt));
             } catch (IOException e) {
-                throw new UncheckedIOException(e);
+                if (!action.startsWith("Get") || attempt > 1) {
+                    throw new UncheckedIOException(e);
+                }
             }
         }
     }
@@ -102,6 +112,8 @@ final class GlueClient {
                 .method(SdkHttpMethod.POST)
                 .uri(endpoint)
                 .putHeader("Content-Type", "application/x-amz-json-1.1")
+                // Without a length, the JDK's client silently sends a POST again when its reply is lost.
+                .putHeader("Content-Length", Integer.toString(Utf8.encodedLength(json)))
                 .putHeader("X-Amz-Target", "AWSGlue." + action)
                 .build();
         SdkHttpRequest signed = AwsV4HttpSigner.create()
@@ -116,18 +128,43 @@ final class GlueClient {
                         .contentStreamProvider(body)
                         .build())
                 .call();
-        JsonNode answer;
+        byte[] content;
         try (InputStream input =
                 response.responseBody().map(InputStream.class::cast).orElseGet(InputStream::nullInputStream)) {
-            answer = JsonUtil.mapper().readTree(input);
+            content = input.readAllBytes();
         }
-        if (response.httpResponse().isSuccessful()) {
+        return answer(response.httpResponse(), content);
+    }
+
+    private static JsonNode answer(SdkHttpResponse response, byte[] content) throws IOException {
+        int status = response.statusCode();
+        // A reply that was cut off must not pass for an empty list.
+        if (response.firstMatchingHeader("Content-Length").map(Longs::tryParse).orElse(0L) > content.length) {
+            throw new IOException("the reply was cut off");
+        }
+        JsonNode answer;
+        try {
+            answer = JsonUtil.mapper().readTree(content);
+        } catch (JsonProcessingException e) {
+            if (response.isSuccessful()) {
+                throw new IOException("the reply is not JSON", e);
+            }
+            answer = JsonUtil.mapper().missingNode();
+        }
+        if (response.isSuccessful()) {
             return answer;
         }
-        throw new Refusal(
-                answer.path("__type")
-                        .asText("HTTP " + response.httpResponse().statusCode())
-                        .replaceAll(".*#", ""),
-                answer.path("Message").asText(answer.path("message").asText()));
+        // A type may have a namespace before it and an address after it.
+        String type = response.firstMatchingHeader("X-Amzn-ErrorType")
+                .orElse(answer.path("__type").asText("HTTP " + status))
+                .replaceAll(":.*", "")
+                .replaceAll(".*#", "");
+        String message = answer.path("Message").asText(answer.path("message").asText());
+        if (status >= SERVER_ERROR
+                || Set.of("OperationTimeoutException", "InternalServiceException")
+                        .contains(type)) {
+            throw new IOException(type + ": " + message);
+        }
+        throw new Refusal(status == TOO_MANY_REQUESTS ? THROTTLED : type, message);
     }
 }

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jspecify.annotations.Nullable;
@@ -71,7 +72,8 @@ final class GlueMetastore implements Metastore {
     @Override
     public Map<String, Map<String, String>> tables(String database) {
         return pages("GetTables", in(database), "TableList").stream()
-                .collect(Collectors.toMap(table -> table.path("Name").asText(), GlueMetastore::parametersOf));
+                .collect(Collectors.toMap(
+                        table -> table.path("Name").asText(), GlueMetastore::parametersOf, (first, again) -> again));
     }
 
     @Override
@@ -92,8 +94,12 @@ final class GlueMetastore implements Metastore {
                 .put("VersionId", stored.required("VersionId").asText())
                 .put("SkipArchive", true);
         request.set("TableInput", describe(stored.retain(KEPT), entry));
-        if (unless("ConcurrentModificationException", "UpdateTable", request).isEmpty()) {
-            throw new CommitFailedException("table %s has changed", table);
+        try {
+            client.call("UpdateTable", request);
+        } catch (GlueClient.Refusal e) {
+            throw e.is("ConcurrentModificationException")
+                    ? new CommitFailedException(e, "table %s has changed", table)
+                    : new BadRequestException(e, "Glue refuses to update table %s: %s", table, e.getMessage());
         }
     }
 
@@ -158,7 +164,7 @@ final class GlueMetastore implements Metastore {
         while (true) {
             JsonNode page = client.call(action, request);
             page.path(list).forEach(items::add);
-            if (!page.hasNonNull("NextToken")) {
+            if (page.path("NextToken").asText("").isEmpty()) {
                 return items;
             }
             request.set("NextToken", page.get("NextToken"));

@@ -6,6 +6,7 @@ import org.apache.iceberg.BaseMetastoreTableOperations;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NoSuchIcebergTableException;
@@ -61,7 +62,10 @@ final class MetastoreOperations extends BaseMetastoreTableOperations {
             } else {
                 metastore.swap(database, identifier.name(), base.metadataFileLocation(), entry);
             }
-        } catch (CommitFailedException | AlreadyExistsException | NoSuchTableException e) {
+        } catch (CommitFailedException | AlreadyExistsException | NoSuchTableException | BadRequestException e) {
+            if ((e instanceof CommitFailedException || e instanceof AlreadyExistsException) && hasLanded(entry)) {
+                return;
+            }
             if (!entry.metadataLocation().equals(metadata.metadataFileLocation())) {
                 io.deleteFile(entry.metadataLocation());
             }
@@ -70,5 +74,21 @@ final class MetastoreOperations extends BaseMetastoreTableOperations {
             requestRefresh();
             throw base == null ? e : new CommitStateUnknownException(e);
         }
+    }
+
+    /** Hive's server repeats a call when its database fails, and a proxy may too. It is then refused because of itself. */
+    private boolean hasLanded(Entry entry) {
+        TableMetadata latest;
+        try {
+            latest = refresh();
+        } catch (NoSuchTableException e) {
+            return false;
+        } catch (RuntimeException e) {
+            throw new CommitStateUnknownException(e);
+        }
+        return latest != null
+                && (entry.metadataLocation().equals(latest.metadataFileLocation())
+                        || latest.previousFiles().stream()
+                                .anyMatch(file -> file.file().equals(entry.metadataLocation())));
     }
 }

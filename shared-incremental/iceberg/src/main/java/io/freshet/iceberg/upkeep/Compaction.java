@@ -14,6 +14,7 @@ import io.freshet.iceberg.read.Deletion;
 import io.freshet.iceberg.read.ImageFiles;
 import io.freshet.iceberg.read.LiveFile;
 import io.freshet.iceberg.read.LocatedRows;
+import io.freshet.iceberg.read.RowLineage;
 import io.freshet.iceberg.read.StagedFile;
 import io.freshet.iceberg.read.TableImage;
 import io.freshet.iceberg.schema.IcebergTypes;
@@ -74,11 +75,13 @@ final class Compaction {
     private final Snapshot snapshot;
     private final long targetBytes;
     private final Effort effort;
+    private final boolean lineage;
     private final List<StagedFile> written = new ArrayList<>();
 
     private Compaction(Table table, TableMetadata metadata, Effort effort) {
         this.table = table;
         this.effort = effort;
+        lineage = RowLineage.isKept(metadata);
         image = TableImage.of(metadata);
         snapshot = metadata.currentSnapshot();
         targetBytes = metadata.propertyAsLong(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES, DEFAULT_TARGET_BYTES);
@@ -120,11 +123,13 @@ final class Compaction {
         }
         unneeded.forEach(commit::deleteFile);
         WriteTarget target = WriteTarget.of(table);
-        Schema columns = allColumns(known);
-        SplitReader.Factory readers = LocatedRows.readers(table, columns);
+        Schema own = allColumns(known);
+        Schema columns = lineage ? RowLineage.extend(own) : own;
+        SplitReader.Factory readers = lineage ? RowLineage.readers(table, own) : LocatedRows.readers(table, own);
         try {
             for (List<List<LiveFile>> wave : Lists.partition(groups, offload.width())) {
-                offload.run(Lists.transform(wave, group -> new Copy(group, readers, target, columns, targetBytes)))
+                offload.run(Lists.transform(
+                                wave, group -> new Copy(group, readers, target, columns, lineage, targetBytes)))
                         .forEach(written::addAll);
             }
         } catch (RuntimeException e) {
@@ -266,7 +271,12 @@ final class Compaction {
 
     /** Copies the live rows of some files of one partition. */
     private record Copy(
-            List<LiveFile> group, SplitReader.Factory readers, WriteTarget target, Schema columns, long targetBytes)
+            List<LiveFile> group,
+            SplitReader.Factory readers,
+            WriteTarget target,
+            Schema columns,
+            boolean lineage,
+            long targetBytes)
             implements Offload.Task<List<StagedFile>> {
         @Override
         public List<StagedFile> run() {
@@ -283,9 +293,12 @@ final class Compaction {
             try (files;
                     Arrangement arranged = Arrangement.beside(
                             group.get(0), target, columns, Arrangement.Room.temporary(), files::write)) {
-                LocatedRows.read(readers, group)
-                        .forEach(rows ->
-                                arranged.add(rows.withColumns(rows.columns().subList(0, columns.size()))));
+                for (LiveFile file : group) {
+                    LocatedRows.read(readers, List.of(file))
+                            .map(rows -> lineage ? RowLineage.inherit(file, rows) : rows)
+                            .forEach(rows ->
+                                    arranged.add(rows.withColumns(rows.columns().subList(0, columns.size()))));
+                }
                 arranged.drain();
                 files.finishFile();
                 return files.files();

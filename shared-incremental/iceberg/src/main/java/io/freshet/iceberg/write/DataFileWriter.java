@@ -7,6 +7,7 @@ import io.freshet.engine.FreshetException;
 import io.freshet.engine.data.Column;
 import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
+import io.freshet.iceberg.read.RowLineage;
 import io.freshet.iceberg.read.StagedFile;
 import io.freshet.iceberg.schema.IcebergTypes;
 import java.util.List;
@@ -84,7 +85,9 @@ public final class DataFileWriter {
     }
 
     private static NestedField bind(WriteTarget target, Field column) {
-        NestedField field = IcebergTypes.bind(column.name(), target.schema(), target.name());
+        NestedField field = RowLineage.field(column.name())
+                .filter(lineage -> target.schema().asStruct().field(column.name()) == null)
+                .orElseGet(() -> IcebergTypes.bind(column.name(), target.schema(), target.name()));
         if (!IcebergTypes.matches(column.type(), field.type())
                 && !IcebergTypes.fromField(field).equals(column.type())) {
             throw new FreshetException(

@@ -25,6 +25,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.Table;
@@ -48,6 +50,18 @@ class LakeTest {
 
     @TempDir
     Path home;
+
+    @Test
+    void s3ClientsDoNotPileUpWhenEachLoadVendsOtherCredentials() {
+        IntFunction<Object> client = load -> S3Files.io(
+                new S3Files.Access(Map.of("s3.session-token", "token " + load), List.of()), "s3://bucket/file");
+        Object first = client.apply(0);
+        assertThat(client.apply(0)).isSameAs(first);
+
+        IntStream.rangeClosed(1, 2 * S3Files.CLIENTS_KEPT).forEach(client::apply);
+
+        assertThat(client.apply(0)).isNotSameAs(first);
+    }
 
     static CatalogSpec local(Flavor flavor, Path home) {
         Path folder = home.resolve("a b%20c");

@@ -12,9 +12,9 @@ import io.freshet.engine.type.Type;
 import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.catalog.FaultyCommits;
 import io.freshet.iceberg.catalog.Lake;
-import io.freshet.iceberg.maintain.Task;
 import io.freshet.iceberg.schema.TableLayout;
 import io.freshet.iceberg.upkeep.TableUpkeep;
+import io.freshet.iceberg.write.Cluster;
 import io.freshet.iceberg.write.GenericRows;
 import io.freshet.iceberg.write.Offload;
 import io.freshet.iceberg.write.WriteTarget;
@@ -29,7 +29,6 @@ import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.util.SerializationUtil;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -42,27 +41,12 @@ class UpsertTest {
     private static final TableIdentifier NAME = TableIdentifier.of("shop", "pairs");
     private static final List<Integer> KEY = List.of(0);
 
-    /** Sends each task and its result through bytes, as a cluster does. */
-    private static final Offload CLUSTER = new Offload() {
-        @Override
-        public int width() {
-            return 3;
-        }
-
-        @Override
-        public <T> List<T> run(List<? extends Task<T>> tasks) {
-            return tasks.stream().<T>map(task -> copy(copy(task).run())).toList();
-        }
-    };
+    private static final Offload CLUSTER = new Cluster();
 
     @TempDir
     Path home;
 
     private Lake lake;
-
-    private static <T> T copy(T value) {
-        return SerializationUtil.deserializeFromBytes(SerializationUtil.serializeToBytes(value));
-    }
 
     @BeforeEach
     void open() {

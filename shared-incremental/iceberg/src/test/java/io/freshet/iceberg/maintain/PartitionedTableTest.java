@@ -3,6 +3,7 @@ package io.freshet.iceberg.maintain;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.freshet.engine.memory.MemoryBudget;
+import io.freshet.iceberg.schema.OwnFiles;
 import io.freshet.iceberg.upkeep.TableUpkeep;
 import io.freshet.iceberg.write.LayoutCheck;
 import java.util.Arrays;
@@ -54,7 +55,7 @@ class PartitionedTableTest extends TableFixture {
                 .containsExactlyInAnyOrder(0L, 1L, 2L, 3L, 4L, 11_995L, 11_996L, 11_997L, 11_998L, 11_999L);
         assertThat(LayoutCheck.checkFiles(other.table()))
                 .map(DataFile::location)
-                .allMatch(file -> file.contains("/2-0-"));
+                .allMatch(file -> file.contains("/" + OwnFiles.prefix(other.table()) + "2-0-"));
     }
 
     @Test

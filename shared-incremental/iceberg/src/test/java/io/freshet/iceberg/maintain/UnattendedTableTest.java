@@ -1,6 +1,7 @@
 package io.freshet.iceberg.maintain;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
@@ -133,6 +134,40 @@ class UnattendedTableTest extends TableFixture {
         assertThat(foreign).exists();
         pipeline.flush(List.of());
         assertThat(other.rows()).containsExactlyInAnyOrder(row(2, "kept"), row(4, "recorded"), row(5, "not recorded"));
+    }
+
+    @Test
+    void theManifestsOfAnyLostCommitAreOrphans() throws IOException {
+        createTable(2);
+        other.insert(List.of(row(1, "kept")));
+        List<Path> before = files("metadata");
+        other.table()
+                .newFastAppend()
+                .appendFile(GenericRows.stage(other.table(), SCHEMA, List.of(row(2, "lost")))
+                        .toDataFile(other.table()))
+                .apply();
+
+        assertThat(Orphans.remove(other.table(), Orphans.Staged.UNKNOWN, System.currentTimeMillis() + 25 * HOUR))
+                .isEqualTo(3);
+
+        assertThat(files("metadata")).containsExactlyInAnyOrderElementsOf(before);
+        assertThat(other.rows()).containsExactly(row(1, "kept"));
+    }
+
+    @Test
+    void aFileThatStayedStagedForDaysAndWasTakenForAnOrphanIsNeverCommitted() {
+        createTable(2);
+        Pipeline pipeline = start(Mode.KEYED.spec(), 1, null);
+        pipeline.flush(List.of(plus(row(1, "kept"))));
+        pipeline.record(List.of(plus(row(2, "staged"))));
+        String staged =
+                pipeline.maintained().record().tail().get(0).staged().get(0).location();
+        other.table().io().deleteFile(staged);
+
+        assertThatThrownBy(
+                        () -> pipeline.runTask(new Duties(true, false, false, System.currentTimeMillis() + 73 * HOUR)))
+                .hasMessageContainingAll(staged, "is gone");
+        assertThat(other.rows()).containsExactly(row(1, "kept"));
     }
 
     @ParameterizedTest

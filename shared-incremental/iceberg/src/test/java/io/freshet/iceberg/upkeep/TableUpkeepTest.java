@@ -3,6 +3,7 @@ package io.freshet.iceberg.upkeep;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Interval;
 import io.freshet.engine.type.Schema;
@@ -11,6 +12,7 @@ import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.catalog.Lake;
 import io.freshet.iceberg.read.Positions;
 import io.freshet.iceberg.read.TableImage;
+import io.freshet.iceberg.write.Cluster;
 import io.freshet.iceberg.write.DeleteFileWriter;
 import io.freshet.iceberg.write.GenericRows;
 import java.io.IOException;
@@ -24,10 +26,12 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -124,6 +128,35 @@ class TableUpkeepTest {
                 .containsEntry("total-data-files", "2")
                 .containsEntry("total-delete-files", "1");
         assertThat(GenericRows.read(table, SCHEMA)).hasSize(4_999 + 3 * FileChoice.MIN_FILES);
+    }
+
+    @Test
+    void rowsKeepTheirLineageThroughCompactionsThatRunOnACluster() throws IOException {
+        Table table = lake.create(NAME, SCHEMA, null, 3, Map.of());
+        table.replaceSortOrder().desc("id").commit();
+        Cluster cluster = new Cluster();
+
+        for (int round = 1; round <= 2; round++) {
+            delete(table, append(table, 3).get(1), 1);
+            List<String> before = lineage(table);
+
+            assertThat(TableUpkeep.rewrite(table, SCHEMA, cluster, Effort.FULL)).isTrue();
+
+            assertThat(lineage(table)).hasSize(8 * round).isEqualTo(before).noneMatch(row -> row.contains("null"));
+            assertThat(cluster.tasksRun()).isEqualTo(round);
+        }
+    }
+
+    private static List<String> lineage(Table table) throws IOException {
+        try (var rows = IcebergGenerics.read(table)
+                .project(MetadataColumns.schemaWithRowLineage(table.schema()))
+                .build()) {
+            return Streams.stream(rows)
+                    .map(row -> row.getField("id") + " " + row.getField("_row_id") + " "
+                            + row.getField("_last_updated_sequence_number"))
+                    .sorted()
+                    .toList();
+        }
     }
 
     @Test
