@@ -10,6 +10,13 @@
   <name>Freshet</name>
   <description>Materialized views that stay fresh, over Kafka and Iceberg</description>
 
+  <licenses>
+    <license>
+      <name>Apache-2.0</name>
+      <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
+    </license>
+  </licenses>
+
   <modules>
     <module>shared-incremental</module>
     <module>trino-streaming-plugin</module>
@@ -26,6 +33,8 @@
     <toolchain.jdk.version>[17,)</toolchain.jdk.version>
     <!-- The launcher builds in a folder of its own, so its unchecked classes never pass for checked ones. -->
     <build.folder>target</build.folder>
+    <!-- True leaves out what only a release needs: notices, sources, Javadoc and the stand-alone archive. -->
+    <unreleased>false</unreleased>
     <test.jvm.arguments>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</test.jvm.arguments>
 
     <calcite.version>1.42.0</calcite.version>
@@ -170,6 +179,35 @@
     <directory>${project.basedir}/${build.folder}</directory>
     <pluginManagement>
       <plugins>
+        <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.7.1</version>
+          <configuration>
+            <appendAssemblyId>false</appendAssemblyId>
+            <attach>false</attach>
+            <recompressZippedFiles>false</recompressZippedFiles>
+          </configuration>
+        </plugin>
+        <!-- Lists the libraries that an artifact carries, with their licences. -->
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>license-maven-plugin</artifactId>
+          <version>2.5.0</version>
+          <configuration>
+            <excludedGroups>io\.freshet</excludedGroups>
+            <excludedScopes>test,provided</excludedScopes>
+            <outputDirectory>${project.build.directory}/notices</outputDirectory>
+            <skipAddThirdParty>${unreleased}</skipAddThirdParty>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>add-third-party</goal>
+              </goals>
+              <phase>prepare-package</phase>
+            </execution>
+          </executions>
+        </plugin>
         <plugin>
           <artifactId>maven-clean-plugin</artifactId>
           <version>3.5.0</version>

@@ -28,10 +28,23 @@
       <artifactId>freshet-iceberg</artifactId>
       <scope>test</scope>
     </dependency>
-    <!-- The tests give Spark this module's jar, so it must be built first. -->
+    <!-- The tests open these two modules' bundles, so they must be built first. -->
     <dependency>
       <groupId>io.freshet</groupId>
       <artifactId>freshet-spark</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.freshet</groupId>
+      <artifactId>freshet-trino-plugin</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>test</scope>

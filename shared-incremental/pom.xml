@@ -21,4 +21,43 @@
     <module>connectors</module>
     <module>cli</module>
   </modules>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.3.1</version>
+        <configuration>
+          <skipSource>${unreleased}</skipSource>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.11.2</version>
+        <configuration>
+          <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+          <detectOfflineLinks>false</detectOfflineLinks>
+          <doclint>none</doclint>
+          <excludePackageNames>*.generated</excludePackageNames>
+          <quiet>true</quiet>
+          <skip>${unreleased}</skip>
+          <use>false</use>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -145,6 +145,10 @@
   <build>
     <plugins>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>license-maven-plugin</artifactId>
+      </plugin>
+      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.1</version>
         <executions>
@@ -205,6 +209,10 @@
                   <shadedPattern>io.freshet.shaded.com.github.benmanes.</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>com.github.shyiko.</pattern>
+                  <shadedPattern>io.freshet.shaded.com.github.shyiko.</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>com.google.</pattern>
                   <shadedPattern>io.freshet.shaded.com.google.</shadedPattern>
                 </relocation>
@@ -263,6 +271,14 @@
                   <shadedPattern>io.freshet.shaded.org.locationtech.</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>org.mariadb.</pattern>
+                  <shadedPattern>io.freshet.shaded.org.mariadb.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.postgresql.</pattern>
+                  <shadedPattern>io.freshet.shaded.org.postgresql.</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>org.reactivestreams.</pattern>
                   <shadedPattern>io.freshet.shaded.org.reactivestreams.</shadedPattern>
                 </relocation>
@@ -286,6 +302,10 @@
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer" />
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer" />
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/THIRD-PARTY.txt</resource>
+                  <file>${project.build.directory}/notices/THIRD-PARTY.txt</file>
+                </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>io.freshet.spark.FreshetJob</mainClass>
                 </transformer>

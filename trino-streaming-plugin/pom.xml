@@ -79,6 +79,10 @@
           <groupId>org.apache.iceberg</groupId>
           <artifactId>iceberg-snowflake</artifactId>
         </exclusion>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-codec-native-quic</artifactId>
+        </exclusion>
       </exclusions>
     </dependency>
     <!-- Trino lends these to every plugin. -->
@@ -127,14 +131,15 @@
   <build>
     <plugins>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>license-maven-plugin</artifactId>
+      </plugin>
+      <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
-        <version>3.7.1</version>
         <configuration>
           <descriptors>
             <descriptor>src/assembly/plugin.xml</descriptor>
           </descriptors>
-          <appendAssemblyId>false</appendAssemblyId>
-          <recompressZippedFiles>false</recompressZippedFiles>
         </configuration>
         <executions>
           <execution>

@@ -5,6 +5,20 @@
     <format>zip</format>
   </formats>
   <baseDirectory>freshet</baseDirectory>
+  <fileSets>
+    <fileSet>
+      <directory>..</directory>
+      <outputDirectory />
+      <includes>
+        <include>LICENSE</include>
+        <include>NOTICE</include>
+      </includes>
+    </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}/notices</directory>
+      <outputDirectory />
+    </fileSet>
+  </fileSets>
   <dependencySets>
     <dependencySet>
       <scope>runtime</scope>

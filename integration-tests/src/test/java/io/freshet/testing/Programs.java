@@ -19,7 +19,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** Finds, installs and runs local programs. */
-final class Programs {
+public final class Programs {
     private static final Duration PROBE_LIMIT = Duration.ofMinutes(1);
     private static final Duration INSTALL_LIMIT = Duration.ofMinutes(10);
     private static final Path CACHE = Optional.ofNullable(System.getenv("FRESHET_TEST_CACHE"))
@@ -54,7 +54,7 @@ final class Programs {
     }
 
     /** Runs a program to its end and gives its standard output. A failure's message holds its standard error. */
-    static String run(List<String> command, Map<String, String> environment, Duration limit) throws IOException {
+    public static String run(List<String> command, Map<String, String> environment, Duration limit) throws IOException {
         Path output = Files.createTempFile("freshet-program", ".out");
         Path errors = Files.createTempFile("freshet-program", ".err");
         try {
