@@ -35,6 +35,7 @@ public final class Benchmarks implements Callable<Integer> {
                     "payments",
                     options -> Series.besideFlink(Payments.SUITE, options).run().text())
             .put("filter", Payments::filter)
+            .put("cdc", CdcBenchmark::run)
             .put("spark", SparkBenchmark::run)
             .put("trino", new TrinoBenchmark())
             .buildOrThrow();

@@ -27,12 +27,13 @@ public final class PostgresService {
     private static final Duration LIMIT = Duration.ofMinutes(2);
     private static final List<String> SETTINGS = List.of(
             "-c", "wal_level=logical", "-c", "max_replication_slots=40", "-c", "max_wal_senders=40", "-c", "fsync=off");
-    private static final Provider<PostgresService> SHARED = new Provider<>(
-            "PostgreSQL",
-            new Provider.Policy(
-                    System.getenv(), () -> DockerClientFactory.instance().isDockerAvailable()),
-            PostgresService::local,
-            PostgresService::container);
+    private static final List<String> STOCK_SETTINGS = List.of("-c", "fsync=off");
+    private static final Provider.Policy POLICY = new Provider.Policy(
+            System.getenv(), () -> DockerClientFactory.instance().isDockerAvailable());
+    private static final Provider<PostgresService> SHARED =
+            new Provider<>("PostgreSQL", POLICY, () -> local(SETTINGS), () -> container(SETTINGS));
+    private static final Provider<PostgresService> STOCK =
+            new Provider<>("PostgreSQL", POLICY, () -> local(STOCK_SETTINGS), () -> container(STOCK_SETTINGS));
 
     private final String host;
     private final int port;
@@ -46,7 +47,12 @@ public final class PostgresService {
         return SHARED.get();
     }
 
-    private static PostgresService local() throws IOException, MissingServiceException {
+    /** A server that has not been set up for logical decoding. */
+    public static PostgresService stock() {
+        return STOCK.get();
+    }
+
+    private static PostgresService local(List<String> settings) throws IOException, MissingServiceException {
         Path programs = programs();
         Path folder = Teardown.temporaryFolder("postgres");
         Path password = Files.writeString(folder.resolve("password"), PASSWORD);
@@ -82,7 +88,7 @@ public final class PostgresService {
             port = free.getLocalPort();
         }
         List<String> control = concat(asOwner, List.of(programs + "/pg_ctl", "-D", data, "-l", folder + "/log", "-w"));
-        String options = "-p " + port + " -h 127.0.0.1 -c unix_socket_directories= " + String.join(" ", SETTINGS);
+        String options = "-p " + port + " -h 127.0.0.1 -c unix_socket_directories= " + String.join(" ", settings);
         Programs.run(concat(control, List.of("-o", options, "start")), Map.of(), LIMIT);
         Teardown.<AutoCloseable>atExit(
                 () -> Programs.run(concat(control, List.of("-m", "immediate", "stop")), Map.of(), LIMIT));
@@ -111,11 +117,11 @@ public final class PostgresService {
         return Stream.concat(first.stream(), second.stream()).toList();
     }
 
-    private static PostgresService container() {
+    private static PostgresService container(List<String> settings) {
         GenericContainer<?> container = Teardown.atExit(new GenericContainer<>("postgres:15"));
         container
                 .withEnv("POSTGRES_PASSWORD", PASSWORD)
-                .withCommand(SETTINGS.toArray(String[]::new))
+                .withCommand(settings.toArray(String[]::new))
                 .withExposedPorts(CONTAINER_PORT)
                 .waitingFor(Wait.forLogMessage(".*ready to accept connections.*", 2))
                 .start();

@@ -33,10 +33,14 @@ public final class CdcSource implements LogSource {
     private static final String TABLE = "table.name";
     private static final String EVOLVES = "auto.schema.change";
     private static final String CHUNK_ROWS = "snapshot.batch_size";
+
+    /** Accepted with either value, as a transaction is never split. */
+    private static final String TRANSACTIONAL = "transactional";
+
     private static final long DEFAULT_CHUNK_ROWS = 200_000;
 
     /** The options that every CDC connector takes. */
-    public static final Set<String> OPTION_NAMES = Set.of("connector", TABLE, EVOLVES, CHUNK_ROWS);
+    public static final Set<String> OPTION_NAMES = Set.of("connector", TABLE, EVOLVES, CHUNK_ROWS, TRANSACTIONAL);
 
     private final String name;
     private final Database database;
@@ -53,6 +57,7 @@ public final class CdcSource implements LogSource {
         name = spec.name();
         this.database = database;
         Options options = new Options("source \"" + name + "\"", spec.options());
+        options.flag(TRANSACTIONAL);
         table = options.get(TABLE);
         evolves = options.flag(EVOLVES).orElse(true);
         chunkRows = options.number(CHUNK_ROWS, 1, 10_000_000)

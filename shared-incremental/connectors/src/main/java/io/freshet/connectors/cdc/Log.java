@@ -31,7 +31,7 @@ public interface Log extends AutoCloseable {
     Optional<Chunk> copy(UpstreamTable table, List<String> after, int limit, ChangeSink sink)
             throws IOException, SQLException;
 
-    /** Called every few seconds, to tell the sink of those of these tables that the log has stopped carrying. */
+    /** Called every few seconds and after each mark, to tell the sink what the log does not say of these tables. */
     default void check(List<UpstreamTable> tables, ChangeSink sink) throws IOException, SQLException {}
 
     /** Lets the database forget all before a position, which may be older than the one that this was opened at. */

@@ -22,14 +22,17 @@ import java.util.zip.CheckedInputStream;
 import java.util.zip.CheckedOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** The format of a segment: checksummed entries, each a block or a truncation, and then an empty subject. */
+/** The format of a segment: a version byte, checksummed entries, each a block or a truncation, and then an empty subject. */
 final class SegmentFile implements Closeable {
+    private static final int VERSION = 1;
+
     private final DataOutputStream out;
     private final CRC32C checksum = new CRC32C();
 
     SegmentFile(FileStore files, String location) throws IOException {
         out = new DataOutputStream(
                 new CheckedOutputStream(new BufferedOutputStream(files.create(location), 1 << 16), checksum));
+        out.writeByte(VERSION);
     }
 
     /** A truncation has no data. */
@@ -71,6 +74,7 @@ final class SegmentFile implements Closeable {
         private final CRC32C checksum = new CRC32C();
         private final DataInputStream in;
         private final String location;
+        private boolean begun;
         private boolean ended;
 
         Entries(InputStream file, String location) {
@@ -81,6 +85,10 @@ final class SegmentFile implements Closeable {
         @Override
         public @Nullable Delta next() {
             try {
+                if (!begun && in.readByte() != VERSION) {
+                    throw new IOException("the file is damaged, or a newer version of Freshet wrote it");
+                }
+                begun = true;
                 String subject = ended ? "" : in.readUTF();
                 ended = subject.isEmpty();
                 if (ended) {

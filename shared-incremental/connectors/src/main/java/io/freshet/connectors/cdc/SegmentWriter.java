@@ -196,7 +196,7 @@ final class SegmentWriter implements Closeable {
                     .filter(column -> capture.table().column(column.name()).isEmpty())
                     .forEach(column -> newColumns
                             .computeIfAbsent(capture.id(), id -> new LinkedHashMap<>())
-                            .putIfAbsent(column.name(), column));
+                            .putIfAbsent(column.name(), mayBeRenamed(column, names) ? column.asFilled() : column));
             LogPosition.Copy copy = Objects.requireNonNull(copies.get(capture.id()));
             if (logged) {
                 // A copied row may have a column that older changes, which are yet to come, lack.
@@ -206,6 +206,14 @@ final class SegmentWriter implements Closeable {
                     new UpstreamTable(table.name(), table.identity(), columns, table.key()),
                     copy.shown().stream().filter(name -> !names.contains(name)).toList()));
             return block;
+        }
+
+        /** If so, the rows that the log never mentions have values in it. */
+        private boolean mayBeRenamed(UpstreamColumn column, List<String> names) {
+            return capture.table().columns().stream()
+                    .anyMatch(known -> !known.isOtherThan(column)
+                            && (!names.contains(known.name())
+                                    || !known.identity().isEmpty()));
         }
 
         void flush() throws IOException {

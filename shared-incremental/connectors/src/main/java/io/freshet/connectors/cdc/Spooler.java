@@ -19,6 +19,8 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Moves a database's log into the spool, a segment for each poll, and copies new tables into it a chunk at a time.
@@ -28,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * position. Nothing is held open between chunks, and a copy goes on from its last key after a restart.
  */
 final class Spooler implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Spooler.class);
     private static final long SHORTEST_SLICE_NANOS = Duration.ofMillis(50).toNanos();
     private static final long LONGEST_SLICE_NANOS = Duration.ofSeconds(1).toNanos();
     private static final long CHECK_NANOS = Duration.ofSeconds(5).toNanos();
@@ -72,8 +75,20 @@ final class Spooler implements AutoCloseable {
         firstNeeded = firstNeededSegment;
     }
 
-    /** After a failure, the next poll goes on from where the last good one ended. */
+    /** A server hangs up on a reader that has been busy for long, so only a new connection's failure counts. */
     LogSource.Poll poll(List<Capture> captures, long demand) throws IOException, SQLException {
+        if (log != null) {
+            try {
+                return attempt(captures, demand);
+            } catch (IOException | SQLException e) {
+                LOG.debug("Connecting to the log again", e);
+            }
+        }
+        return attempt(captures, demand);
+    }
+
+    /** After a failure, the next attempt goes on from where the last good one ended. */
+    private LogSource.Poll attempt(List<Capture> captures, long demand) throws IOException, SQLException {
         boolean succeeded = false;
         try {
             LogSource.Poll poll = advance(captures, demand);
@@ -100,6 +115,7 @@ final class Spooler implements AutoCloseable {
         if (mark == null && (demand > metDemand || !waiting.isEmpty())) {
             open.mark();
             mark = new Mark(demand, waiting);
+            checked = null;
         }
         long met = metDemand;
         boolean more;

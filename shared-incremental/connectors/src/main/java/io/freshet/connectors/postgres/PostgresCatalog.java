@@ -41,12 +41,11 @@ final class PostgresCatalog {
 
     UpstreamColumn column(String table, String name, String typeOid, int modifier) throws SQLException {
         List<String> facts = session.row("""
-                SELECT format_type(?, ?), EXISTS (
-                  SELECT FROM pg_attribute JOIN pg_type t ON t.oid = atttypid WHERE attrelid = ? AND attname = ?
-                  AND (atthasdef OR atthasmissing OR attnotnull OR typdefault IS NOT NULL))""", typeOid, Integer.toString(modifier), table, name)
+                SELECT format_type(?, ?), bool_or(atthasdef OR atthasmissing OR attnotnull OR typdefault IS NOT NULL), min(attnum)
+                FROM pg_attribute JOIN pg_type t ON t.oid = atttypid WHERE attrelid = ? AND attname = ?""", typeOid, Integer.toString(modifier), table, name)
                 .orElseThrow();
         return new UpstreamColumn(
-                name, type(typeOid, modifier), facts.get(0), facts.get(1).equals("t"));
+                name, type(typeOid, modifier), facts.get(0), !facts.get(1).equals("f"), facts.get(2));
     }
 
     private Type type(String oid, int modifier) throws SQLException {

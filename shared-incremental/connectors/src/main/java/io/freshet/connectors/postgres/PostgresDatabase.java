@@ -127,6 +127,10 @@ final class PostgresDatabase implements Database {
                             .formatted(publication()));
             return false;
         }
+        require(
+                settings.flag(PostgresSettings.CREATE_PUBLICATION).orElse(true),
+                "it has no publication " + publication() + ", and " + PostgresSettings.CREATE_PUBLICATION
+                        + " is false");
         List<String> right = session.row(
                         "SELECT has_database_privilege(current_database(), 'CREATE'), format('%I TO %I', current_database(), current_user)")
                 .orElseThrow();

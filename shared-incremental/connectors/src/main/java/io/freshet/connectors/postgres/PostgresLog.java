@@ -3,6 +3,8 @@ package io.freshet.connectors.postgres;
 import com.google.common.collect.Comparators;
 import io.freshet.connectors.cdc.ChangeSink;
 import io.freshet.connectors.cdc.Log;
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
 import io.freshet.engine.capture.UpstreamTable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -19,6 +21,7 @@ import org.postgresql.replication.PGReplicationStream;
 
 /** A replication stream, and an ordinary connection beside it for the catalogs and for copying. */
 final class PostgresLog implements Log {
+    private static final String UNDEFINED_OBJECT = "42704";
     private static final int STATUS_SECONDS = 2;
     private static final long PING_NANOS = Duration.ofMillis(100).toNanos();
     private static final long SILENCE_NANOS = Duration.ofMinutes(10).toNanos();
@@ -29,6 +32,7 @@ final class PostgresLog implements Log {
     private final PGReplicationStream stream;
     private final TableReads reads;
     private final PgOutput decoder;
+    private final Alterations alterations;
     private LogSequenceNumber position;
     private LogSequenceNumber confirmed;
     private LogSequenceNumber mark;
@@ -61,6 +65,7 @@ final class PostgresLog implements Log {
         position = start;
         mark = start;
         reads = new TableReads(session);
+        alterations = new Alterations(session);
         decoder = new PgOutput(new PostgresCatalog(session), reads);
     }
 
@@ -82,6 +87,23 @@ final class PostgresLog implements Log {
 
     @Override
     public boolean read(ChangeSink sink) throws IOException, SQLException {
+        if (alterations.arePending() && position.compareTo(mark) >= 0) {
+            alterations.tell(sink);
+        }
+        try {
+            return readTransaction(sink);
+        } catch (SQLException e) {
+            if (!UNDEFINED_OBJECT.equals(e.getSQLState())) {
+                throw e;
+            }
+            throw new FreshetException(
+                    ErrorCode.HISTORY_LOST,
+                    "publication %s of %s has been dropped".formatted(settings.publication(), settings.server()),
+                    e);
+        }
+    }
+
+    private boolean readTransaction(ChangeSink sink) throws IOException, SQLException {
         ByteBuffer message = stream.readPending();
         if (message == null) {
             idle();
@@ -123,7 +145,7 @@ final class PostgresLog implements Log {
 
     @Override
     public boolean reachedMark() {
-        return position.compareTo(mark) >= 0;
+        return position.compareTo(mark) >= 0 && !alterations.arePending();
     }
 
     @Override
@@ -144,6 +166,9 @@ final class PostgresLog implements Log {
                         "it has been dropped, or publication " + settings.publication()
                                 + " no longer has all its rows");
             }
+        }
+        if (alterations.look(tables)) {
+            mark();
         }
         retainedBytes = new Slot(session, settings).retainedBytes();
     }

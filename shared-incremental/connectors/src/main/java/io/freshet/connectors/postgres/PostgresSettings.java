@@ -10,6 +10,7 @@ import io.freshet.engine.Options;
 import io.freshet.engine.source.SourceSpec;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -23,6 +24,7 @@ import org.postgresql.PGProperty;
 final class PostgresSettings {
     static final String SLOT = "slot.name";
     static final String PUBLICATION = "publication.name";
+    static final String CREATE_PUBLICATION = "publication.create.enable";
     static final String DROP_SLOT = "slot.drop";
     static final String DROP_PUBLICATION = "publication.drop";
 
@@ -37,6 +39,7 @@ final class PostgresSettings {
             "ssl.root.cert",
             SLOT,
             PUBLICATION,
+            CREATE_PUBLICATION,
             DROP_SLOT,
             DROP_PUBLICATION);
     private static final Map<String, String> SSL_MODES = ImmutableMap.of(
@@ -81,8 +84,7 @@ final class PostgresSettings {
                 "freshet_" + Ascii.truncate(deployment, DEPLOYMENT_LETTERS, "") + "_"
                         + UUID.randomUUID().toString().substring(0, 8));
         publication = name(PUBLICATION, slot);
-        options.flag(DROP_SLOT);
-        options.flag(DROP_PUBLICATION);
+        List.of(CREATE_PUBLICATION, DROP_SLOT, DROP_PUBLICATION).forEach(options::flag);
         PGProperty.USER.set(properties, options.require("username"));
         PGProperty.PASSWORD.set(properties, options.get("password").orElse(""));
         PGProperty.SSL_MODE.set(

@@ -152,6 +152,10 @@ final class BlockDecoder {
             if (lost.contains(name)) {
                 throw stop("its column \"" + name + "\" has been dropped or renamed", "run " + drop);
             }
+            if (now != null && now.isOtherThan(was)) {
+                throw stop(
+                        "its column \"" + name + "\" has been replaced by another of that name", "run " + resnapshot());
+            }
             if (now != null && !now.type().equals(was.type())) {
                 throw stop(
                         "its column \"%s\" has changed from %s to %s"

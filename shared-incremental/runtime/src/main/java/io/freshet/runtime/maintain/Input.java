@@ -299,7 +299,8 @@ final class Input implements AutoCloseable {
             latest = poll;
             if (poll.log() != null && poll.log().more()) {
                 nextPollMillis = 0;
-            } else if (!isTable() && lastPoll != null && !poll.end().equals(lastPoll.end())) {
+            } else if (!isTable() && !isLog() && lastPoll != null && !poll.end().equals(lastPoll.end())) {
+                // Not for a log, as each of its polls writes a file.
                 nextPollMillis = Math.min(nextPollMillis, poll.millis() + LIVE_POLL_MILLIS);
             }
             lastPoll = poll;

@@ -1,0 +1,2 @@
+/** Change data capture against real databases, whose own answers are the oracle. */
+package io.freshet.cdc;
