@@ -65,7 +65,14 @@ class AccessTest extends OneProcess {
                 "DROP TABLE t CASCADE",
                 sink("s", "SELECT * FROM secret", "type = 'append-only'"),
                 "CREATE SOURCE s (x INT) WITH (connector = 'file', path = 'secret.jsonl') FORMAT PLAIN ENCODE JSON",
-                "CREATE CONNECTION c WITH (type = 'iceberg', warehouse.path = 'secret')")) {
+                "CREATE CONNECTION c WITH (type = 'iceberg', warehouse.path = 'secret')",
+                "CREATE CONNECTION c WITH (type = 'iceberg', catalog.uri = 'jdbc:sqlite:/secret')",
+                "CREATE SOURCE s WITH (connector = 'iceberg', database.name = 'public', table.name = 'secret')",
+                "CREATE SOURCE s WITH (connector = 'iceberg', warehouse.path = 'secret')",
+                "CREATE SOURCE s WITH (connector = 'mysql-cdc', ssl.root.cert = 'secret')",
+                "CREATE SINK s FROM t WITH (connector = 'kafka', properties.ssl.key.location = 'secret') FORMAT PLAIN ENCODE JSON",
+                "ALTER TABLE t SET (properties.ssl.ca.location = 'secret')",
+                "ALTER TABLE secret ADD COLUMN y INT")) {
             assertThatThrownBy(() -> session.execute(statement), statement).hasMessageStartingWith("denied");
         }
         assertThat(Rows.of(session.execute("SELECT x FROM t"))).containsExactly("0");

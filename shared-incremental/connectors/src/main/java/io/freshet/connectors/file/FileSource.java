@@ -45,13 +45,25 @@ final class FileSource implements Source {
         return new FilePosition(Map.of()).text();
     }
 
+    /** A file that is gone counts as read, and one that was rewritten is read from its beginning. */
     @Override
     public String available(String start, @Nullable String reached) {
-        return reached == null
-                ? start
-                : new FilePosition(Maps.filterKeys(
-                                FilePosition.parse(reached).files(), name -> Files.notExists(files.resolve(name))))
-                        .text();
+        Map<String, Mark> marks = new HashMap<>();
+        FilePosition.parse(start).files().forEach((name, mark) -> {
+            if (isGone(name)) {
+                marks.put(name, new Mark(mark.offset(), mark.checksum(), mark.offset()));
+            } else if (isIntact(name, mark)) {
+                marks.put(name, mark);
+            }
+        });
+        if (reached != null) {
+            marks.putAll(Maps.filterKeys(FilePosition.parse(reached).files(), this::isGone));
+        }
+        return new FilePosition(marks).text();
+    }
+
+    private boolean isGone(String name) {
+        return Files.notExists(files.resolve(name));
     }
 
     @Override
@@ -166,7 +178,7 @@ final class FileSource implements Source {
             checkHistory(name, mark);
             return true;
         } catch (FreshetException e) {
-            return false;
+            return e.code() != ErrorCode.HISTORY_LOST;
         }
     }
 

@@ -13,8 +13,9 @@ import java.util.stream.Stream;
  *
  * @param key the columns by which the index finds a row, and by which the writer's inputs are partitioned
  * @param hashed all columns, oldest first
+ * @param stale whether a column has been lost, so that older hashes match nothing and only the key finds a row
  */
-record IndexShape(List<String> key, List<String> hashed) implements Serializable {
+record IndexShape(List<String> key, List<String> hashed, boolean stale) implements Serializable {
     IndexShape {
         key = List.copyOf(key);
         hashed = List.copyOf(hashed);
@@ -22,20 +23,24 @@ record IndexShape(List<String> key, List<String> hashed) implements Serializable
 
     static IndexShape of(WriteSpec spec) {
         Schema schema = spec.schema();
-        return new IndexShape((spec.key() == null ? schema : schema.select(spec.key())).names(), schema.names());
+        return new IndexShape((spec.key() == null ? schema : schema.select(spec.key())).names(), schema.names(), false);
     }
 
-    /** The shape for a writer that goes on from this one, perhaps with more columns. */
-    IndexShape continuedBy(WriteSpec spec) {
+    /** The shape for a writer that goes on from this one, perhaps with more columns or with fewer. */
+    IndexShape continuedBy(WriteSpec spec, boolean indexed) {
         List<String> names = spec.schema().names();
-        if (!names.containsAll(hashed) || (spec.key() != null && !of(spec).key.equals(key))) {
+        boolean sameKey = spec.key() != null && of(spec).key.equals(key);
+        if (hashed.size() > names.size() && hashed.containsAll(names) && (sameKey || (spec.appendOnly() && !indexed))) {
+            return new IndexShape(of(spec).key, names, sameKey);
+        }
+        if (!names.containsAll(hashed) || (spec.key() != null && !sameKey)) {
             throw new FreshetException(
                     ErrorCode.NOT_SUPPORTED,
                     "Table \"%s\" can gain columns as it is written, but not lose one or change its key. Create the view or sink again."
                             .formatted(spec.name()));
         }
         return new IndexShape(
-                key, Stream.concat(hashed.stream(), names.stream()).distinct().toList());
+                key, Stream.concat(hashed.stream(), names.stream()).distinct().toList(), stale);
     }
 
     List<Integer> keyColumns(Schema schema) {

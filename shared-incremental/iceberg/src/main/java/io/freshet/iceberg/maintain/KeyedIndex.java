@@ -9,8 +9,10 @@ import java.util.function.LongPredicate;
 /** The index of rows with a unique key. Every operation costs O(1) a row, in batched probes. */
 final class KeyedIndex implements PositionIndex {
     private final StateMap entries;
+    private final boolean comparesHashes;
 
-    KeyedIndex(StateMap entries) {
+    KeyedIndex(StateMap entries, boolean comparesHashes) {
+        this.comparesHashes = comparesHashes;
         this.entries = entries;
     }
 
@@ -46,7 +48,7 @@ final class KeyedIndex implements PositionIndex {
         for (int row = 0; row < sources.length; row++) {
             boolean matches = existing.has(row)
                     && !repeats.isRepeat(row)
-                    && existing.hash(row) == hashes[row]
+                    && (!comparesHashes || existing.hash(row) == hashes[row])
                     && files.test(existing.file(row));
             sources[row] = matches ? row : -1;
             if (matches) {

@@ -78,9 +78,17 @@ public final class MaintainedTable {
         this.offload = offload;
         this.table = table;
         this.spec = spec;
-        shape = record == null ? IndexShape.of(spec) : record.shape().continuedBy(spec);
+        shape = record == null
+                ? IndexShape.of(spec)
+                : record.shape().continuedBy(spec, record.base().indexed());
         TableMetadata metadata = Inspector.withNewColumns(
-                table, spec, record == null ? List.of() : record.shape().hashed());
+                table,
+                spec,
+                record == null
+                        ? List.of()
+                        : record.shape().hashed().stream()
+                                .filter(shape.hashed()::contains)
+                                .toList());
         inspector = new Inspector(table, spec, metadata);
         target = inspector.target();
         writer = new TableWriter.Factory(target, spec, shape);

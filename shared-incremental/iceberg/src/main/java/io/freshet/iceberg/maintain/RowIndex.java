@@ -48,7 +48,9 @@ final class RowIndex {
         keyCodec = new RowCodec(spec.schema().select(keyColumns).types());
         rowCodec = new RowCodec(spec.schema().select(hashedColumns).types());
         StateStore state = context.state();
-        result = spec.key() == null ? new BagIndex(state.multimap("rows")) : new KeyedIndex(state.map("keys"));
+        result = spec.key() == null
+                ? new BagIndex(state.multimap("rows"))
+                : new KeyedIndex(state.map("keys"), !shape.stale());
         unclaimed = new BagIndex(state.multimap("unclaimed"));
         scratch = context.scratch();
     }

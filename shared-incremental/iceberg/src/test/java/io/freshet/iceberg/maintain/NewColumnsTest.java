@@ -48,6 +48,23 @@ class NewColumnsTest extends TableFixture {
     }
 
     @Test
+    void theKeyFindsOldRowsAfterAColumnIsLost() {
+        Pipeline before = start(spec(Mode.KEYED, WIDER), 2, null);
+        before.flush(List.of(wide(1L, "x", "a"), wide(2L, "x", "b"), wide(3L, "x", "c")));
+        Pipeline.Saved saved = before.record(List.of(wide(4L, "x", "staged"), wide(5L, "x", "staged")));
+        other.table().refresh();
+        other.table().updateSchema().deleteColumn("note").commit();
+
+        saved = start(Mode.KEYED, saved)
+                .flush(List.of(plus(row(1, "a"), row(4, "staged")).negate(), plus(row(1, "new"))));
+        other.table().refresh();
+        other.compact();
+        start(Mode.KEYED, saved).flush(List.of(plus(row(2, "b")).negate()));
+
+        assertThat(other.rows()).containsExactlyInAnyOrder(row(1, "new"), row(3, "c"), row(5, "staged"));
+    }
+
+    @Test
     void anAdoptedTableGainsTheColumnAndKeepsTheRowsThatAreStillRight() {
         start(Mode.KEYED, null).flush(List.of(plus(row(1, "a"), row(2, "b"))));
 

@@ -66,6 +66,14 @@ final class Wait {
         }
         Roster roster = term.roster();
         ticket = term.tickets().next();
+        if (goal.aim() == Goal.Aim.SKIP_LOST) {
+            try {
+                goal.ids().forEach(id -> LostInput.skip(roster, id));
+                term.checkpoints().changed();
+            } catch (RuntimeException e) {
+                done.completeExceptionally(e);
+            }
+        }
         firstSourceRows = term.stepper().sourceRows();
         Set<String> ids = roster.definitions().upstream(goal.ids(), false);
         jobs = roster.jobs().stream()

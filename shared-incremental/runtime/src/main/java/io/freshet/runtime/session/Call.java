@@ -28,7 +28,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One run of one statement: what it may use, and what it tells its user on the way. */
@@ -81,29 +80,29 @@ public final class Call implements Maintenance.Watcher {
         return names;
     }
 
+    /** Forgets the definitions, which the statement has changed. */
+    void refreshNames() {
+        names = null;
+    }
+
     public Statement parse(ScriptStatement statement) {
         return StatementParser.parse(
                 statement, settings.context().dialect(), settings.context().catalogNames());
     }
 
     /** A call that reads a definition's statement as its own CREATE did, but among these definitions. */
-    Call asAuthorOf(Definition.Maintained definition, Definitions definitions) {
-        Definition.Wording wording = definition.header().wording();
+    Call asAuthorOf(Definition.Header header, String timeZone, Definitions definitions) {
+        Definition.Wording wording = header.wording();
         SessionContext context = new SessionContext(
                 wording.dialect(),
                 wording.catalog(),
                 wording.schema(),
-                ZoneId.of(definition.plan().timeZone()),
+                ZoneId.of(timeZone),
                 wording.catalogNames(),
                 Access.ALL,
                 settings.context().functions());
-        Call author = new Call(
-                deployment,
-                maintenance,
-                new SessionSettings(context),
-                definition.header().sql(),
-                listener,
-                cancelled);
+        Call author =
+                new Call(deployment, maintenance, new SessionSettings(context), header.sql(), listener, cancelled);
         author.names = new Names(definitions, deployment.tables(), context);
         return author;
     }
@@ -144,9 +143,7 @@ public final class Call implements Maintenance.Watcher {
 
     /** Checks the places outside the deployment that a WITH clause names. */
     void checkLocations(Map<String, String> options) {
-        Stream.of("path", "warehouse.path", "catalog.uri")
-                .flatMap(name -> Stream.ofNullable(options.get(name)))
-                .forEach(access()::checkLocation);
+        Locations.namedBy(options).forEach(access()::checkLocation);
     }
 
     void notice(String message) {

@@ -57,10 +57,12 @@ final class Registry {
                 UUID.randomUUID().toString(),
                 schema,
                 name.name(),
-                withoutSecrets(call.text(), options),
+                Secrets.hide(call.text(), context.dialect(), options),
                 new Definition.Wording(
                         context.dialect(), context.catalog(), context.schema(), Set.copyOf(context.catalogNames())),
-                List.of());
+                List.of(),
+                Map.copyOf(options),
+                false);
     }
 
     /** Whether a schema exists, which must not be one of Freshet's own. */
@@ -70,21 +72,6 @@ final class Registry {
         }
         return schema.equals(SessionContext.SHELL.schema())
                 || deployment.tables().lake(null).hasSchema(schema);
-    }
-
-    private static String withoutSecrets(String statement, Map<String, String> options) {
-        String text = statement;
-        for (Map.Entry<String, String> option : options.entrySet()) {
-            if (CatalogSpec.SECRET_OPTION_NAMES.contains(option.getKey())
-                    || option.getKey().contains("password")) {
-                String literal = "'" + option.getValue().replace("'", "''") + "'";
-                if (!statement.contains(literal)) {
-                    return "-- The statement is not shown, as it holds a secret.";
-                }
-                text = text.replace(literal, "'[hidden]'");
-            }
-        }
-        return text;
     }
 
     /** Adds a definition whose table, if it has one, exists. */
@@ -171,7 +158,7 @@ final class Registry {
     }
 
     /** Waits for a new view or sink, which is removed again if it cannot catch up. */
-    void awaitCaughtUp(Definition.Maintained definition, boolean madeTable) {
+    void awaitCaughtUp(Definition definition, boolean madeTable) {
         try {
             await(List.of(definition));
         } catch (RuntimeException e) {
@@ -180,7 +167,7 @@ final class Registry {
         }
     }
 
-    void undo(Definition.Stored definition, boolean dropTable, RuntimeException failure) {
+    void undo(Definition definition, boolean dropTable, RuntimeException failure) {
         try {
             remove(definition, false, dropTable);
         } catch (RuntimeException e) {

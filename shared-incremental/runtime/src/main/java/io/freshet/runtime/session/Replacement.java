@@ -141,9 +141,15 @@ final class Replacement {
         Definitions result = replaced;
         for (Definition dependent : before.dependents(old.id())) {
             Definitions current = result;
-            if (dependent instanceof Maintained job
+            if (dependent instanceof Definition.Computed job
                     && job.inputs().stream().anyMatch(input -> weakened(input, current))) {
-                result = replanned(job, current);
+                if (!(job instanceof Maintained maintained)) {
+                    throw new FreshetException(
+                            ErrorCode.HAS_DEPENDENTS,
+                            "cannot replace %s, as %s relies on its columns and key; drop that first"
+                                    .formatted(old.title(), job.title()));
+                }
+                result = replanned(maintained, current);
             }
         }
         return result;
@@ -182,7 +188,7 @@ final class Replacement {
     private Definitions replanned(Maintained job, Definitions current) {
         keepHistoryOf(job);
         try {
-            Call author = call.asAuthorOf(job, current);
+            Call author = call.asAuthorOf(job.header(), job.plan().timeZone(), current);
             Statement statement = author.parse(ScriptStatement.of(job.header().sql()));
             Plan plan = statement instanceof Statement.CreateView view
                     ? author.planner(true).view(view.query())

@@ -25,6 +25,9 @@ public final class Statements {
         if (statement instanceof Statement.Rename rename) {
             return new Renaming(call).rename(rename);
         }
+        if (statement instanceof Statement.Alter alter) {
+            return Alteration.run(alter, call);
+        }
         if (statement instanceof Statement.Refresh refresh) {
             return new Views(call).refresh(refresh.name());
         }
@@ -69,6 +72,9 @@ public final class Statements {
         if (statement.ifNotExists() && existing.isPresent()) {
             call.notice(existing.get().title() + " already exists, so nothing was created");
             return call.done("CREATE " + existing.get().kind().noun().toUpperCase(Locale.ROOT));
+        }
+        if (statement instanceof Statement.CreateRelation relation && IcebergSources.isNamedBy(relation)) {
+            return IcebergSources.create(relation, call);
         }
         if (statement instanceof Statement.CreateSource source) {
             return new Creation(call).source(source);

@@ -60,6 +60,13 @@ public final class DefinitionText {
         }
     }
 
+    public boolean hasOption(String name) {
+        return groups().stream()
+                .filter(Group::holdsOptions)
+                .flatMap(group -> group.items().stream())
+                .anyMatch(item -> item.name().equals(name));
+    }
+
     public DefinitionText withOption(String name, String value) {
         String spelt = name.matches("[a-z_][a-z0-9_]*(\\.[a-z_][a-z0-9_]*)*") ? name : literal(name);
         String option = spelt + " = " + literal(value);

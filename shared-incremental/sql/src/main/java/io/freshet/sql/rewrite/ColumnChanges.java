@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntUnaryOperator;
+import java.util.function.Predicate;
 
 /** Fits a stored plan to a relation that has gained or lost a column, so that the plan's state stays valid. */
 public final class ColumnChanges {
@@ -74,6 +75,20 @@ public final class ColumnChanges {
                                 scan.types())
                         : node);
         return new Plan(root, plan.schema(), plan.appendOnly(), plan.key(), plan.timeZone(), plan.schedule());
+    }
+
+    /** The plan with only some of its result's columns, among them those of its key. Its watermarks must not move. */
+    public static Plan keeping(Plan plan, Predicate<String> wanted) {
+        Schema all = plan.schema();
+        List<Integer> kept = Nodes.range(0, all.size()).stream()
+                .filter(column -> wanted.test(all.field(column).name()))
+                .toList();
+        List<Integer> key = plan.key() == null
+                ? null
+                : plan.key().stream().map(kept::indexOf).toList();
+        PlanNode root = Nodes.project(
+                plan.root(), kept.stream().map(Nodes.columns(plan.root())::get).toList());
+        return new Plan(root, all.select(kept), plan.appendOnly(), key, plan.timeZone(), plan.schedule());
     }
 
     private static <T> List<T> append(List<T> list, T last) {
