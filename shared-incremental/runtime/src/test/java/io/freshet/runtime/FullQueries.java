@@ -58,6 +58,8 @@ final class FullQueries extends RandomQueries {
             case 10 -> unnested(depth);
             case 11 -> otherJoin(depth);
             case 12 -> timeWindow(depth);
+            case 16 -> windowTotals(depth);
+            case 17 -> sharedOrSmall(depth);
             case 14, 15 -> aggregateOverJoin(depth);
             case 13 -> moreAggregates(depth);
             default -> super.query(depth);
@@ -172,11 +174,42 @@ final class FullQueries extends RandomQueries {
         return "SELECT x.k, y.a, x.d, x.s FROM " + from(depth, "x") + join.get(0) + from(0, "y") + join.get(1);
     }
 
+    /** One subquery under two readers of different columns, or a join with a small input and no key. */
+    private String sharedOrSmall(int depth) {
+        String shared = pick(
+                "SELECT k, count(*) AS a, max(d) AS d, min(s) AS s FROM %s GROUP BY k".formatted(from(depth, "x")),
+                "SELECT x.k, y.a, x.d, y.s FROM %s JOIN %s ON x.k = y.k".formatted(from(depth, "x"), from(depth, "y")));
+        String small = pick(
+                "(SELECT max(a) AS a FROM w)",
+                "(SELECT a FROM w ORDER BY a NULLS LAST LIMIT 2)",
+                "(SELECT CAST(n AS BIGINT) AS a FROM (VALUES (1), (3)) v(n))");
+        return "SELECT * FROM (WITH w AS (%s) SELECT p.k, q.a, p.d, p.s FROM w p %s JOIN %s q ON %s) u"
+                .formatted(
+                        shared,
+                        pick("", "LEFT", "RIGHT"),
+                        pick("w", small, small),
+                        pick("p.k = q.a", "p.k <> q.a", "true"));
+    }
+
     private String timeWindow(int depth) {
         String rows = TIMED.replace("#", from(depth, "x") + " WHERE a IS NOT NULL");
-        String result = "SELECT k, CAST(extract(minute FROM window_start) AS BIGINT) AS a, d, s FROM ";
+        return "SELECT k, CAST(extract(minute FROM window_start) AS BIGINT) AS a, d, s FROM " + windows(rows);
+    }
+
+    /** Over the append-only relation, these are combined by panes or merged as sessions. */
+    private String windowTotals(int depth) {
+        String rows =
+                TIMED.replace("#", (random.nextInt(4) > 0 ? "events x" : from(depth, "x")) + " WHERE a IS NOT NULL");
+        return "SELECT k, CAST(extract(minute FROM window_start) * 100 + %s AS BIGINT) AS a, CAST(%s AS DECIMAL(18,2)) AS d, max(s) AS s FROM %s GROUP BY k, window_start"
+                .formatted(
+                        pick("count(*)", "count(d)", "sum(a)", "count(*) FILTER (WHERE a > 2)"),
+                        pick("sum(d)", "min(d)", "avg(a * 60)"),
+                        windows(rows));
+    }
+
+    private String windows(String rows) {
         if (random.nextInt(3) == 0) {
-            return result + "<[SESSION(" + rows
+            return "<[SESSION(" + rows
                     + ", ts, INTERVAL '2 minutes', k)~(SELECT *, max(opening) OVER (PARTITION BY k ORDER BY ts) AS window_start FROM"
                     + " (SELECT *, CASE WHEN ts < lag(ts) OVER (PARTITION BY k ORDER BY ts) + INTERVAL 2 minutes THEN NULL ELSE ts END AS opening FROM "
                     + rows + "))]> w";
@@ -185,7 +218,7 @@ final class FullQueries extends RandomQueries {
         int size = slide + random.nextInt(4);
         String function =
                 size == slide ? "TUMBLE(" + rows + ", ts" : "HOP(" + rows + ", ts, INTERVAL '" + slide + " minutes'";
-        return result + "<[" + function + ", INTERVAL '" + size + " minutes')~(SELECT t.*, " + BASE
+        return "<[" + function + ", INTERVAL '" + size + " minutes')~(SELECT t.*, " + BASE
                 + " + to_minutes(m) AS window_start FROM " + rows + " t, range(-18, 9, " + slide
                 + ") r(m) WHERE ts >= window_start AND ts < window_start + INTERVAL " + size + " minutes)]> w";
     }
@@ -203,6 +236,7 @@ final class FullQueries extends RandomQueries {
                                                 " ON x.k = @.k",
                                                 " ON x.a = @.k",
                                                 " ON x.k = @.k AND x.s = @.s",
+                                                " ON x.k = @.k AND x.a < @.a",
                                                 " ON true")
                                         .replace("@", side)));
         UnaryOperator<String> anySide = text -> text.replace("@", sides.get(random.nextInt(sides.size())));
@@ -219,7 +253,7 @@ final class FullQueries extends RandomQueries {
                                 "count(*) FILTER (WHERE @.a > 1)",
                                 "sum(@.a) FILTER (WHERE @.s IS NULL)",
                                 "sum(2)")),
-                        anySide.apply(pick("sum(@.d * 3)", "min(@.d)")),
+                        anySide.apply(pick("sum(@.d * 3)", "min(@.d)", "sum(@.d)", "avg(@.k) * 0 + sum(@.d)")),
                         anySide.apply("max(@.s)"),
                         from,
                         grouped ? " GROUP BY " + key : "");

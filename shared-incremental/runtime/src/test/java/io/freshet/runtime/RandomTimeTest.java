@@ -3,6 +3,7 @@ package io.freshet.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
@@ -21,7 +22,7 @@ class RandomTimeTest {
             "a.k = b.k AND b.ts BETWEEN a.ts - INTERVAL '2 minutes' AND a.ts + INTERVAL '3 minutes' AND a.v <> b.v";
 
     /** Freshet's query, and DuckDB's where it differs. */
-    private static final List<List<String>> QUERIES = List.of(
+    private static final List<List<String>> OVER_TABLES = List.of(
             List.of(
                     "SELECT k, minute(window_start), count(*), max(v) FROM TUMBLE(t, ts, INTERVAL '7 minutes', TIMESTAMP '2025-01-01' - TIMESTAMP '1970-01-01') WHERE ts IS NOT NULL GROUP BY k, window_start",
                     "SELECT k, minute(window_start), count(*), max(v) FROM " + WINDOWS.formatted(7, 7)
@@ -47,6 +48,14 @@ class RandomTimeTest {
                     "SELECT a.v, minute(b.ts) FROM t a LEFT JOIN u FOR SYSTEM_TIME AS OF a.ts b ON a.k = b.k",
                     "SELECT a.v, minute(b.ts) FROM t a ASOF LEFT JOIN u b ON a.k = b.k AND a.ts >= b.ts"));
 
+    /** The first three again, over an append-only table, where rows are combined before they are grouped. */
+    private static final List<List<String>> QUERIES = Stream.concat(
+                    OVER_TABLES.stream(),
+                    OVER_TABLES.stream()
+                            .limit(3)
+                            .map(query -> Lists.transform(query, text -> text.replaceAll("\\bt\\b", "e"))))
+            .toList();
+
     @TempDir
     Path home;
 
@@ -61,10 +70,11 @@ class RandomTimeTest {
         Random random = world.random;
         World.Node node = start(world, seed);
         try (DuckDb oracle = new DuckDb()) {
-            for (String table : List.of("t", "u")) {
+            for (String table : List.of("t", "u", "e")) {
                 oracle.run("CREATE TABLE " + table + " (k INT, v INT, ts TIMESTAMP)");
                 node.execute("CREATE TABLE " + table
-                        + " (k INT, v INT, ts TIMESTAMP, WATERMARK FOR ts AS ts - INTERVAL '12 minutes')");
+                        + " (k INT, v INT, ts TIMESTAMP, WATERMARK FOR ts AS ts - INTERVAL '12 minutes')"
+                        + (table.equals("e") ? " APPEND ONLY" : ""));
             }
             for (int view = 0; view < QUERIES.size(); view++) {
                 node.execute("CREATE MATERIALIZED VIEW v" + view + " AS "
@@ -76,6 +86,11 @@ class RandomTimeTest {
                 String change = change(random, minute);
                 oracle.run(change);
                 node.execute(change);
+                if (change.startsWith("INSERT")) {
+                    String addition = change.replaceFirst("INTO .", "INTO e");
+                    oracle.run(addition);
+                    node.execute(addition);
+                }
                 if (random.nextInt(8) == 0) {
                     node.close();
                     node = start(world, seed + minute);

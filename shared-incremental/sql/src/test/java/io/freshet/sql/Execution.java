@@ -35,6 +35,7 @@ final class Execution implements AutoCloseable {
     private final Scratch room;
     private final Map<Integer, Operator> operators = new HashMap<>();
     private final List<PartitionState> states = new ArrayList<>();
+    private final Map<Integer, Delta> results = new HashMap<>();
     private long epoch;
 
     Execution(PlanNode root, Path scratch) {
@@ -66,10 +67,14 @@ final class Execution implements AutoCloseable {
     /** The changes of the result, given those of the relations by their ids. */
     Delta step(Map<String, Delta> changes) {
         epoch++;
+        results.clear();
         return run(root, changes, new SimpleStep(epoch, epoch == 1, false).strictly());
     }
 
     private Delta run(PlanNode node, Map<String, Delta> changes, Step step) {
+        if (node instanceof PlanNode.Stateful shared && results.containsKey(shared.id())) {
+            return results.get(shared.id());
+        }
         List<Delta> inputs = new ArrayList<>();
         for (PlanNode input : node.inputs()) {
             inputs.add(run(input, changes, step));
@@ -98,7 +103,7 @@ final class Execution implements AutoCloseable {
         }
         if (node instanceof PlanNode.Stateful stateful) {
             Operator operator = operators.computeIfAbsent(stateful.id(), id -> create(node));
-            return Delta.concat(
+            Delta result = Delta.concat(
                     node.types(),
                     operator.step(
                                     step,
@@ -106,6 +111,8 @@ final class Execution implements AutoCloseable {
                                             .map(input -> DeltaStream.of(List.of(input)))
                                             .toList())
                             .toList());
+            results.put(stateful.id(), result);
+            return result;
         }
         return Delta.concat(node.types(), inputs);
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.freshet.engine.plan.Plan;
 import io.freshet.engine.plan.PlanNode;
+import io.freshet.sql.rewrite.PlanPrinter;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -21,6 +22,8 @@ class RelationalPlansTest {
     void load(@TempDir Path scratch) throws IOException {
         database = new Database(scratch);
         Database.script("tables.sql").forEach(database::execute);
+        database.execute(
+                "CREATE SOURCE e (k INT, x INT, ts TIMESTAMP) WITH (connector = 'file') FORMAT PLAIN ENCODE JSON");
     }
 
     /** A join is listed with the width of its key. */
@@ -31,8 +34,8 @@ class RelationalPlansTest {
             SELECT x FROM a WHERE NOT EXISTS (SELECT 1 FROM b WHERE b.k = a.k AND y <> x) | Join1 a Aggregate b
             SELECT (SELECT count(*) FROM b WHERE b.k = a.k + 1) FROM a                    | Join1 a Aggregate b
             SELECT (SELECT town FROM shop WHERE id = k) FROM a                            | Join1 a shop
-            SELECT x FROM a WHERE x > (SELECT avg(y) FROM b)                              | DynamicFilter a Aggregate b
-            SELECT x FROM a WHERE x < ANY (SELECT y FROM b)                               | DynamicFilter a Aggregate b
+            SELECT x FROM a WHERE x > (SELECT avg(y) FROM b)                              | DynamicFilter Lanes a Lanes Aggregate b
+            SELECT x FROM a WHERE x < ANY (SELECT y FROM b)                               | DynamicFilter Lanes a Lanes Aggregate b
             SELECT x FROM a WHERE x = (SELECT max(y) FROM b)                              | Join1 a Aggregate b
             SELECT y FROM a, LATERAL (SELECT y FROM b WHERE b.k = a.k LIMIT 2) t          | Join1 a TopN b
             SELECT v FROM a LEFT JOIN generate_series(k, x) v ON true                     | SetReturning a
@@ -44,6 +47,40 @@ class RelationalPlansTest {
     void readsEachInputOnceAndJoinsOnKeys(String query, String operators) {
         assertThat(Plan.nodes(database.view(query).root()).flatMap(RelationalPlansTest::name))
                 .containsExactly(operators.split(" "));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            SELECT sum(a.x), max(y) FROM a LEFT JOIN b ON a.k = b.k             | Aggregate Join1 Aggregate a Aggregate b
+            SELECT town, avg(x) FROM a JOIN shop ON k = id GROUP BY town        | Aggregate Join1 Aggregate a shop
+            SELECT sum(x + y) FROM a JOIN b ON a.k = b.k                        | Aggregate Join1 a b
+            SELECT sum(10 / x) FROM a JOIN b ON a.k = b.k                       | Aggregate Join1 a b
+            SELECT count(DISTINCT x) FROM a JOIN b ON a.k = b.k                 | Aggregate Join1 a b
+            SELECT k, sum(x) FROM e GROUP BY k                                  | Aggregate PartialAggregate e
+            SELECT k, count(DISTINCT x) FROM e GROUP BY k                       | Aggregate e
+            SELECT max(x) FROM HOP(e, ts, INTERVAL '1' DAY, INTERVAL '7' DAY) GROUP BY window_start | Aggregate FixedWindows PartialAggregate FixedWindows e
+            SELECT max(x) FROM SESSION(e, ts, INTERVAL '1' DAY, k) GROUP BY k, window_start | Aggregate SessionTotals PartialAggregate FixedWindows e
+            SELECT x, (SELECT max(y) FROM b) FROM a                             | Join1 Lanes a Lanes Aggregate b
+            SELECT x, y FROM a RIGHT JOIN (SELECT max(y) AS y FROM b) m ON x <> y | Join0 a Aggregate b
+            SELECT x, y FROM a, b                                               | Join0 a b
+            """)
+    void aggregatesEarlyAndBroadcastsOnlyWhereThatIsSafe(String query, String operators) {
+        readsEachInputOnceAndJoinsOnKeys(query, operators);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            SELECT k, min(x) AS low, max(x) AS high FROM a GROUP BY k            | 2
+            SELECT a.k, x AS low, y AS high FROM a JOIN b ON a.x = b.k LIMIT 99  | 3
+            SELECT k, min(x) AS low, max(x) AS high FROM a GROUP BY k HAVING count(*) > 1 | 2
+            """)
+    void aSubqueryUnderTwoReadersRunsOnce(String shared, int stages) {
+        Plan plan = database.view("WITH w AS (" + shared + ") SELECT p.low, q.high FROM w p JOIN w q ON p.k = q.k + 1");
+        assertThat(Plan.nodes(plan.root())
+                        .filter(PlanNode.Stateful.class::isInstance)
+                        .distinct())
+                .hasSize(stages);
+        assertThat(String.join("\n", PlanPrinter.print(plan, database))).contains("-> The result of stage");
     }
 
     @Test

@@ -4,6 +4,9 @@ import io.freshet.engine.type.Type;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,5 +31,33 @@ public record AggregateCall(
     public AggregateCall(
             String function, List<Integer> arguments, boolean distinct, @Nullable Integer filter, Type type) {
         this(function, arguments, distinct, filter, type, List.of());
+    }
+
+    /** Every column that it reads. */
+    public List<Integer> columns() {
+        return Stream.of(arguments.stream(), order.stream().map(SortKey::column), Stream.ofNullable(filter))
+                .flatMap(columns -> columns)
+                .toList();
+    }
+
+    /** The same call over columns that have moved. */
+    public AggregateCall renumbered(IntUnaryOperator position) {
+        return new AggregateCall(
+                function,
+                arguments.stream().map(position::applyAsInt).toList(),
+                distinct,
+                filter == null ? null : Integer.valueOf(position.applyAsInt(filter)),
+                type,
+                order.stream()
+                        .map(key -> new SortKey(position.applyAsInt(key.column()), key.descending(), key.nullsFirst()))
+                        .toList());
+    }
+
+    /** How EXPLAIN shows it, given the names of the input's columns. */
+    public String text(List<String> names) {
+        String operands =
+                arguments.isEmpty() ? "*" : arguments.stream().map(names::get).collect(Collectors.joining(", "));
+        return function + "(" + (distinct ? "DISTINCT " : "") + operands + ")"
+                + (filter == null ? "" : " FILTER (WHERE " + names.get(filter) + ")");
     }
 }

@@ -26,6 +26,20 @@ final class EncodedOutput implements AutoCloseable {
 
     void add(byte[] bytes, int start, int end, long weight) {
         rows.append(bytes, start, end - start);
+        weigh(weight);
+    }
+
+    /** Adds a row whose last columns are encoded apart, as a row of {@code suffixes}. */
+    void add(byte[] bytes, int start, int end, BytesColumn suffixes, int suffix, long weight) {
+        int at = rows.position();
+        byte[] target = rows.reserve(end - start + suffixes.length(suffix));
+        System.arraycopy(bytes, start, target, at, end - start);
+        System.arraycopy(suffixes.bytes(), suffixes.start(suffix), target, at + end - start, suffixes.length(suffix));
+        rows.closeValue(at + end - start + suffixes.length(suffix));
+        weigh(weight);
+    }
+
+    private void weigh(long weight) {
         weights.append(weight);
         if (rows.size() == Delta.BATCH_ROWS || rows.position() >= BATCH_BYTES) {
             flush();
@@ -47,7 +61,10 @@ final class EncodedOutput implements AutoCloseable {
         if (rows.size() > 0) {
             buffer.add(new Delta(
                     rows.size(), codec.decode(rows.build()), weights.build().values()));
-            rows = new BytesColumn.Builder(16);
+            // A full batch is likely to be followed by another, which then need not grow.
+            rows = rows.size() == Delta.BATCH_ROWS
+                    ? new BytesColumn.Builder(Delta.BATCH_ROWS, rows.position() + rows.position() / 8)
+                    : new BytesColumn.Builder(16);
             weights = new LongColumn.Builder(16);
         }
     }

@@ -70,6 +70,9 @@ public record TopN(List<SortKey> order, Ranking ranking, long offset, long limit
                 return DeltaStream.empty();
             };
         }
+        if (Leaders.suits(this, node.operand(0))) {
+            return new Leaders(this, node, context);
+        }
         return numbered
                 ? new NumberedTopRows(this, node.operand(0), context, zone)
                 : new TopRows(this, node.operand(0), context);

@@ -123,6 +123,10 @@ public final class Dataflow {
             String id;
             if (node instanceof PlanNode.Stateful stateful) {
                 id = stageOf(owner, stateful.id());
+                if (heads.containsKey(id)) {
+                    // The plan uses this operator more than once.
+                    return id;
+                }
                 Schedule.Timing timing = schedule.operators().get(stateful.id());
                 expiringKey = timing == null ? null : timing.expiringKey();
                 for (int input = 0; input < inputs.size(); input++) {

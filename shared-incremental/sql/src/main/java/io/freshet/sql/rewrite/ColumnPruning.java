@@ -17,25 +17,49 @@ import io.freshet.engine.plan.PlanNode.Project;
 import io.freshet.engine.plan.PlanNode.Scan;
 import io.freshet.engine.plan.PlanNode.Union;
 import io.freshet.engine.plan.PlanNode.Values;
-import io.freshet.engine.plan.SortKey;
 import io.freshet.engine.rank.TopN;
 import io.freshet.engine.window.WindowFunctions;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
-/** Drops the columns and aggregate calls that nothing reads, so that sources do not decode them and state does not hold them. */
+/**
+ * Drops the columns and aggregate calls that nothing reads, so that sources do not decode them and state does not hold them.
+ * Equal operators stay equal, with the columns that any of them needs, so that they can be run once.
+ */
 final class ColumnPruning {
+    private final Map<PlanNode, BitSet> needs = new HashMap<>();
+    private boolean settled;
+
     private ColumnPruning() {}
 
     static PlanNode apply(PlanNode root) {
         BitSet all = new BitSet();
         all.set(0, root.types().size());
-        return prune(root, all);
+        ColumnPruning pruning = new ColumnPruning();
+        PlanNode pruned;
+        do {
+            pruning.settled = true;
+            pruned = pruning.prune(root, all);
+        } while (!pruning.settled);
+        return pruned;
     }
 
     /** A node that has exactly these of a node's columns, in their order. */
-    private static PlanNode prune(PlanNode node, BitSet wanted) {
+    private PlanNode prune(PlanNode node, BitSet wanted) {
+        if (!(node instanceof PlanNode.Stateful)) {
+            return pruneAlone(node, wanted);
+        }
+        BitSet needed = needs.computeIfAbsent(node, unused -> (BitSet) wanted.clone());
+        int before = needed.cardinality();
+        needed.or(wanted);
+        settled &= needed.cardinality() == before;
+        return narrow(pruneAlone(node, needed), needed, wanted);
+    }
+
+    private PlanNode pruneAlone(PlanNode node, BitSet wanted) {
         if (node instanceof Scan scan) {
             return new Scan(scan.relationId(), pick(scan.columns(), wanted), pick(scan.types(), wanted));
         }
@@ -77,7 +101,7 @@ final class ColumnPruning {
         return Nodes.mapInputs(node, input -> prune(input, wanted));
     }
 
-    private static PlanNode pruneJoin(Join join, BitSet wanted) {
+    private PlanNode pruneJoin(Join join, BitSet wanted) {
         int[] offsets = Nodes.offsets(join.sides());
         Expression condition = join.condition();
         List<Integer> outputs = pick(join.outputs(), wanted);
@@ -96,7 +120,7 @@ final class ColumnPruning {
         return new Join(join.id(), sides, condition == null ? null : renumber(condition, read), places(outputs, read));
     }
 
-    private static PlanNode pruneOperation(Operation operation, BitSet wanted) {
+    private PlanNode pruneOperation(Operation operation, BitSet wanted) {
         if (operation.spec() instanceof WindowFunctions
                 && wanted.length() <= operation.inputs().get(0).types().size()) {
             return prune(operation.inputs().get(0), wanted);
@@ -133,30 +157,16 @@ final class ColumnPruning {
         return narrow(new Operation(operation.id(), operands, spec), present, wanted);
     }
 
-    private static PlanNode pruneAggregate(Aggregate aggregate, BitSet wanted) {
+    private PlanNode pruneAggregate(Aggregate aggregate, BitSet wanted) {
         int keyWidth = aggregate.key().size();
         List<AggregateCall> kept = pick(
                 aggregate.calls(),
                 wanted.get(keyWidth, keyWidth + aggregate.calls().size()));
         BitSet read = new BitSet();
         aggregate.key().forEach(read::set);
-        for (AggregateCall call : kept) {
-            call.arguments().forEach(read::set);
-            call.order().forEach(key -> read.set(key.column()));
-            if (call.filter() != null) {
-                read.set(call.filter());
-            }
-        }
+        kept.forEach(call -> call.columns().forEach(read::set));
         List<AggregateCall> calls = kept.stream()
-                .map(call -> new AggregateCall(
-                        call.function(),
-                        places(call.arguments(), read),
-                        call.distinct(),
-                        call.filter() == null ? null : Integer.valueOf(place(call.filter(), read)),
-                        call.type(),
-                        call.order().stream()
-                                .map(key -> new SortKey(place(key.column(), read), key.descending(), key.nullsFirst()))
-                                .toList()))
+                .map(call -> call.renumbered(column -> place(column, read)))
                 .toList();
         BitSet present = (BitSet) wanted.clone();
         present.set(0, keyWidth);

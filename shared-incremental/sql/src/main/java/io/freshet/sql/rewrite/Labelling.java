@@ -1,5 +1,6 @@
 package io.freshet.sql.rewrite;
 
+import io.freshet.engine.plan.Plan;
 import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.plan.PlanNode.Aggregate;
 import io.freshet.engine.plan.PlanNode.Join;
@@ -8,14 +9,18 @@ import io.freshet.engine.plan.PlanNode.KeyCheck;
 import io.freshet.engine.plan.PlanNode.Operand;
 import io.freshet.engine.plan.PlanNode.Operation;
 import io.freshet.sql.Relations;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.IntSupplier;
 
 /**
  * Numbers the stateful operators from 1, inputs first and from left to right, and tells each which of its inputs are
- * append-only.
+ * append-only. Equal operators over equal inputs get one number, and so run once, unless they call a random function.
  */
 final class Labelling {
     private final Relations relations;
+    private final Map<PlanNode, PlanNode> labelled = new HashMap<>();
     private int lastId;
 
     private Labelling(Relations relations) {
@@ -23,20 +28,35 @@ final class Labelling {
     }
 
     static PlanNode apply(PlanNode root, Relations relations) {
-        return Nodes.bottomUp(root, new Labelling(relations)::label);
+        return Nodes.bottomUp(root, new Labelling(relations)::share);
     }
 
-    private PlanNode label(PlanNode node) {
+    private PlanNode share(PlanNode node) {
+        if (!(node instanceof PlanNode.Stateful)) {
+            return node;
+        }
+        boolean repeatable =
+                Plan.nodes(node).flatMap(part -> part.expressions().stream()).allMatch(Safety::isDeterministic);
+        return repeatable
+                ? labelled.computeIfAbsent(label(node, () -> 0), unused -> label(node, () -> ++lastId))
+                : label(node, () -> ++lastId);
+    }
+
+    private PlanNode label(PlanNode node, IntSupplier id) {
         if (node instanceof Join join) {
             List<JoinSide> sides = join.sides().stream()
                     .map(side -> new JoinSide(
                             side.input(), side.key(), side.optional(), AppendOnly.holds(side.input(), relations)))
                     .toList();
-            return new Join(++lastId, sides, join.condition(), join.outputs());
+            return new Join(id.getAsInt(), sides, join.condition(), join.outputs());
         }
         if (node instanceof Aggregate group) {
             return new Aggregate(
-                    ++lastId, group.input(), group.key(), group.calls(), AppendOnly.holds(group.input(), relations));
+                    id.getAsInt(),
+                    group.input(),
+                    group.key(),
+                    group.calls(),
+                    AppendOnly.holds(group.input(), relations));
         }
         if (node instanceof Operation operation) {
             List<Operand> operands = operation.operands().stream()
@@ -47,10 +67,10 @@ final class Labelling {
                             operand.passed(),
                             AppendOnly.holds(operand.input(), relations)))
                     .toList();
-            return new Operation(++lastId, operands, operation.spec());
+            return new Operation(id.getAsInt(), operands, operation.spec());
         }
         if (node instanceof KeyCheck check) {
-            return new KeyCheck(++lastId, check.input(), check.key(), check.tableName());
+            return new KeyCheck(id.getAsInt(), check.input(), check.key(), check.tableName());
         }
         return node;
     }

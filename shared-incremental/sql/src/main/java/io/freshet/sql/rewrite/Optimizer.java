@@ -47,12 +47,18 @@ public final class Optimizer {
         node = DynamicFilters.apply(node, relations);
         node = IntervalJoins.apply(node, zone);
         node = JoinMerging.apply(node);
+        node = AggregatePushdown.apply(node, relations, zone);
         node = emission == Emission.ON_WINDOW_CLOSE ? WindowClosing.apply(node, relations, zone) : node;
         node = ColumnPruning.apply(node);
         node = ProjectMerging.apply(node);
         node = JoinOutputSelection.apply(node);
 
         node = Labelling.apply(node, relations);
+        if (emission != Emission.ONCE) {
+            node = PartialAggregation.apply(node, relations, zone);
+            node = Broadcasts.apply(node, relations);
+            node = Labelling.apply(ProjectMerging.apply(node), relations);
+        }
         List<Integer> key =
                 new UniqueKeys(scan -> relations.byId(scan.relationId()).key()).smallest(node);
         return new Plan(

@@ -1,7 +1,7 @@
 package io.freshet.sql.rewrite;
 
 import com.google.common.base.Ascii;
-import io.freshet.engine.plan.AggregateCall;
+import com.google.common.collect.Lists;
 import io.freshet.engine.plan.Plan;
 import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.plan.PlanNode.Aggregate;
@@ -16,6 +16,7 @@ import io.freshet.engine.plan.PlanNode.Scan;
 import io.freshet.engine.plan.PlanNode.Stateful;
 import io.freshet.engine.plan.PlanNode.Values;
 import io.freshet.engine.plan.Schedule;
+import io.freshet.engine.time.PartialAggregate;
 import io.freshet.engine.type.Field;
 import io.freshet.sql.RelationInfo;
 import io.freshet.sql.Relations;
@@ -37,6 +38,7 @@ public final class PlanPrinter {
     private final Relations relations;
     private final Map<String, Integer> scansByName = new HashMap<>();
 
+    private final Map<Integer, List<String>> columnsByStage = new HashMap<>();
     private final Schedule schedule;
 
     private PlanPrinter(Relations relations, Schedule schedule) {
@@ -59,6 +61,9 @@ public final class PlanPrinter {
         if (node instanceof Scan scan) {
             return scan(scan);
         }
+        if (node instanceof Stateful stateful && columnsByStage.containsKey(stateful.id())) {
+            return new Printed(List.of("-> The result of stage " + stateful.id()), columnsByStage.get(stateful.id()));
+        }
         List<Printed> inputs = node.inputs().stream().map(this::print).toList();
         List<String> below =
                 inputs.stream().flatMap(input -> input.columns.stream()).toList();
@@ -69,6 +74,7 @@ public final class PlanPrinter {
         if (node instanceof Stateful stateful) {
             lines.add("     stage " + stateful.id() + ", " + partitioning(stateful, inputs) + ", "
                     + changes(AppendOnly.holds(node, relations)));
+            columnsByStage.put(stateful.id(), columns);
             lines.add("     state: " + StateText.of(stateful, schedule));
         }
         if (node instanceof Join join && join.condition() != null) {
@@ -90,6 +96,11 @@ public final class PlanPrinter {
     }
 
     private static List<String> columns(Operation operation, List<Printed> inputs) {
+        if (operation.spec() instanceof PartialAggregate partial) {
+            return Lists.transform(
+                    partial.names(Lists.transform(operation.operand(0).arguments(), inputs.get(0).columns::get)),
+                    Field::name);
+        }
         return Stream.concat(
                         IntStream.range(0, inputs.size())
                                 .filter(input -> operation.operand(input).passed())
@@ -127,7 +138,7 @@ public final class PlanPrinter {
         if (node instanceof Aggregate aggregate) {
             return Stream.concat(
                             aggregate.key().stream().map(below::get),
-                            aggregate.calls().stream().map(call -> call(call, below)))
+                            aggregate.calls().stream().map(call -> call.text(below)))
                     .toList();
         }
         if (node instanceof History history && history.marked()) {
@@ -204,14 +215,6 @@ public final class PlanPrinter {
         return IntStream.range(0, inputs.size())
                 .mapToObj(input -> list(inputs.get(input).columns, node.partitionKey(input)))
                 .collect(Collectors.joining(" = ", "partitioned by ", ""));
-    }
-
-    private static String call(AggregateCall call, List<String> below) {
-        String arguments = call.arguments().isEmpty()
-                ? "*"
-                : call.arguments().stream().map(below::get).collect(Collectors.joining(", "));
-        String filter = call.filter() == null ? "" : " FILTER (WHERE " + below.get(call.filter()) + ")";
-        return call.function() + "(" + (call.distinct() ? "DISTINCT " : "") + arguments + ")" + filter;
     }
 
     private static String changes(boolean appendOnly) {

@@ -103,6 +103,7 @@ public final class Safety {
         List<Expression> arguments = call.arguments();
         return switch (call.function()) {
             case "cast" -> castNeverFails(arguments.get(0).type(), call.type());
+            case "+", "-", "*" -> hasRoom(call);
             // Joining JSON values may nest them past the limit.
             case "||" -> call.type().kind() != Kind.JSONB;
             // Only a misplaced escape character spoils a pattern.
@@ -114,6 +115,23 @@ public final class Safety {
                 NEVER_FAIL.contains(call.function())
                         || NEVER_FAILING_FAMILIES.stream().anyMatch(call.function()::startsWith);
         };
+    }
+
+    /** Whether arithmetic on exact numbers has a decimal type that holds every result, unrounded. */
+    private static boolean hasRoom(Call call) {
+        List<Type> operands = call.arguments().stream().map(Expression::type).toList();
+        if (call.type().kind() != Kind.DECIMAL
+                || operands.size() != 2
+                || !operands.stream().allMatch(Safety::isExact)) {
+            return false;
+        }
+        Type left = operands.get(0);
+        Type right = operands.get(1);
+        return call.function().equals("*")
+                ? wholeDigits(call.type()) >= wholeDigits(left) + wholeDigits(right)
+                        && call.type().scale() >= left.scale() + right.scale()
+                : wholeDigits(call.type()) > Math.max(wholeDigits(left), wholeDigits(right))
+                        && call.type().scale() >= Math.max(left.scale(), right.scale());
     }
 
     /** A date fails to be a timestamp only some 300,000 years away, as in {@link #shiftsTimestamp}. */

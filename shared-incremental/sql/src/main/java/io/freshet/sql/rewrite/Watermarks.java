@@ -14,6 +14,8 @@ import io.freshet.engine.time.AsOfJoin;
 import io.freshet.engine.time.FixedWindows;
 import io.freshet.engine.time.IntervalJoin;
 import io.freshet.engine.time.LookupJoin;
+import io.freshet.engine.time.PartialAggregate;
+import io.freshet.engine.time.SessionTotals;
 import io.freshet.engine.time.SessionWindows;
 import io.freshet.engine.time.Threshold;
 import io.freshet.engine.type.Type;
@@ -185,6 +187,19 @@ final class Watermarks {
         } else if (spec instanceof SessionWindows && time != null) {
             timings.put(node.id(), new Timing(List.of(time), null));
             columns.put(width + 1, time);
+        } else if (spec instanceof SessionTotals && time != null) {
+            timings.put(node.id(), new Timing(List.of(time), null));
+            columns.put(first.key().size() + 1, time);
+        } else if (spec instanceof PartialAggregate partial) {
+            if (partial.timed() && time != null) {
+                timings.put(node.id(), new Timing(List.of(time), null));
+            }
+            columns.putAll(columns(
+                    node,
+                    column -> partial.sourceOf(column)
+                            .map(first.arguments()::get)
+                            .map(argument -> inputs.get(0).get(argument))
+                            .orElse(null)));
         } else if (spec instanceof Threshold threshold) {
             timings.put(node.id(), new Timing(List.of(Objects.requireNonNullElse(threshold.bound(), time)), null));
             if (threshold.mode() == Threshold.Mode.CLOSE) {

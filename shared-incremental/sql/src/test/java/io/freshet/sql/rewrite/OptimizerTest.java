@@ -127,7 +127,7 @@ class OptimizerTest {
         assertThat(shape(aLeftB.where(equal(call("coalesce", "b.x", 0), 0)))).isEqualTo("filter(join(a, ?b))");
         assertThat(shape(full.where(call("not", call("is_null", "a.x"))))).isEqualTo("join(filter(a), ?b)");
         assertThat(shape(aLeftB.group(List.of("b.x"), "count").join(c, equal("b.x", "c.k"))))
-                .isEqualTo("join(aggregate(join(a, b)), c)");
+                .isEqualTo("join(aggregate(join(aggregate(a), b)), c)");
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.freshet.sql.rewrite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.freshet.engine.plan.AggregateCall;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.plan.Expression.Call;
 import io.freshet.engine.plan.Expression.ColumnRef;
@@ -93,13 +94,17 @@ record PlainEvaluation(Map<String, List<List<Long>>> tables) {
                 .add(row));
         List<List<Long>> result = new ArrayList<>();
         groups.forEach((key, rows) -> result.add(concat(
-                key,
-                aggregate.calls().stream()
-                        .map(call -> rows.stream()
-                                .filter(row -> !pick(row, call.arguments()).contains(null))
-                                .count())
-                        .toList())));
+                key, aggregate.calls().stream().map(call -> total(call, rows)).toList())));
         return result;
+    }
+
+    /** A count, or a sum of counts. */
+    private static @Nullable Long total(AggregateCall call, List<List<Long>> rows) {
+        Stream<List<Long>> values =
+                rows.stream().map(row -> pick(row, call.arguments())).filter(row -> !row.contains(null));
+        return call.function().equals("count")
+                ? (Long) values.count()
+                : values.map(row -> row.get(0)).reduce(Long::sum).orElse(null);
     }
 
     private List<List<Long>> join(Join join) {
@@ -191,6 +196,7 @@ record PlainEvaluation(Map<String, List<List<Long>>> tables) {
                         .findFirst()
                         .orElse(null);
             case "is_true" -> (Long) truth(Objects.equals(value(arguments.get(0), row), 1L));
+            case "is_not_null" -> (Long) truth(value(arguments.get(0), row) != null);
             case "is_null" -> (Long) truth(value(arguments.get(0), row) == null);
             default ->
                 strict(
@@ -222,6 +228,8 @@ record PlainEvaluation(Map<String, List<List<Long>>> tables) {
             case "not" -> 1 - left;
             case "=" -> truth(left == right);
             case "<" -> truth(left < right);
+            case ">" -> truth(left > right);
+            case "*" -> left * right;
             case "+" -> left + right;
             case "-" -> left - right;
             case "/" -> left / right;

@@ -20,16 +20,19 @@ class PlanPrinterTest {
 
         assertThat(explain(query)).isEqualTo("""
                 Result (region, total): updating, unique key (region)
-                -> Aggregate sum(sale.amount) by (shop.region)
-                     stage 3, partitioned by (shop.region), updating
+                -> Aggregate sum(sum(sale.amount)) by (shop.region)
+                     stage 4, partitioned by (shop.region), updating
                      state: unbounded, one entry for each group
                    -> Left join of 2 inputs
-                        stage 2, partitioned by (sale.shop) = (shop.id), updating
+                        stage 3, partitioned by (sale.shop) = (shop.id), updating
                         state: unbounded, the rows of every input
-                      -> Filter sale.amount > 0
-                         -> Scan public.sale (shop, amount), append-only
+                      -> Aggregate sum(sale.amount) by (sale.shop)
+                           stage 1, partitioned by (sale.shop), updating
+                           state: unbounded, one entry for each group
+                         -> Filter sale.amount > 0
+                            -> Scan public.sale (shop, amount), append-only
                       -> Check the primary key of shop
-                           stage 1, partitioned by (shop.id), updating
+                           stage 2, partitioned by (shop.id), updating
                            state: unbounded, one entry for each key
                          -> Scan public.shop (id, region), updating""");
     }

@@ -32,7 +32,10 @@ class RewriteEquivalenceTest {
             Plan plan = generator.tables.optimize(query);
             String label = "seed " + seed + "\n" + String.join("\n", PlanPrinter.print(plan, generator.tables));
             assertThat(plan.root().types()).as(label).isEqualTo(query.node().types());
-            assertThat(ids(plan.root())).as(label).doesNotHaveDuplicates().doesNotContain(0);
+            assertThat(Plan.nodes(plan.root()).distinct().flatMap(RewriteEquivalenceTest::id))
+                    .as(label)
+                    .doesNotHaveDuplicates()
+                    .doesNotContain(0);
             for (int round = 0; round < 3; round++) {
                 compared += compare(query, plan, generator.data(), label) ? 1 : 0;
             }
@@ -73,9 +76,8 @@ class RewriteEquivalenceTest {
         }
     }
 
-    private static Stream<Integer> ids(PlanNode node) {
-        Stream<Integer> own = node instanceof PlanNode.Stateful stateful ? Stream.of(stateful.id()) : Stream.empty();
-        return Stream.concat(own, node.inputs().stream().flatMap(RewriteEquivalenceTest::ids));
+    private static Stream<Integer> id(PlanNode node) {
+        return node instanceof PlanNode.Stateful stateful ? Stream.of(stateful.id()) : Stream.empty();
     }
 
     private static final class Generator {
