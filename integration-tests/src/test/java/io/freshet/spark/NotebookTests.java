@@ -85,6 +85,26 @@ abstract class NotebookTests {
     }
 
     @Test
+    void aStreamOfASubscriptionGoesOnFromItsCheckpoint() {
+        cell("""
+                spark.sql("CREATE TABLE seats (id INT PRIMARY KEY, taken BOOLEAN)")
+                spark.sql("CREATE SUBSCRIPTION bookings FROM seats WITH (retention = '1h')")
+                seen = []
+                def follow():
+                    changes = spark.readStream.format("freshet").load("bookings").select("op", "id", "taken")
+                    drain(changes.writeStream.foreachBatch(lambda batch, _: seen.extend(map(tuple, batch.collect()))), "bookings.log")
+                spark.sql("INSERT INTO seats VALUES (1, false)")
+                follow()
+                first = rows("SELECT max(rw_epoch) FROM bookings")[0][0]
+                spark.sql("INSERT INTO seats VALUES (1, true)")
+                follow()
+                same(seen, [("Insert", 1, False), ("UpdateDelete", 1, False), ("UpdateInsert", 1, True)])
+                same(spark.read.format("freshet").option("afterEpoch", first).load("bookings").count(), 2)
+                spark.sql("DROP TABLE seats CASCADE")
+                """);
+    }
+
+    @Test
     void anUpsertKeepsTheLastRowOfEachKeyAndHonoursDeletes() {
         cell("""
                 import random

@@ -133,6 +133,26 @@ abstract class SparkSqlTests {
     }
 
     @Test
+    void aSubscriptionIsReadByACursorAndAsATable() {
+        spark.run("CREATE TABLE stock (item INT PRIMARY KEY, amount INT)");
+        spark.run("ALTER TABLE stock ADD COLUMN note STRING");
+        spark.run("CREATE SUBSCRIPTION moves FROM stock WITH (retention = '1h')");
+        spark.run("INSERT INTO stock VALUES (1, 10, 'a')");
+        spark.run("DECLARE reader SUBSCRIPTION CURSOR FOR moves FULL");
+        spark.run("INSERT INTO stock VALUES (1, 11, 'b')");
+
+        assertThat(spark.run("FETCH NEXT FROM reader")).containsExactly("1\t10\ta\tInsert\tNULL");
+        assertThat(spark.run("FETCH 5 FROM reader"))
+                .map(row -> row.substring(0, row.lastIndexOf('\t')))
+                .containsExactly("1\t10\ta\tUpdateDelete", "1\t11\tb\tUpdateInsert");
+        spark.run("CLOSE reader");
+        assertThat(spark.error("FETCH NEXT FROM reader")).contains("does not exist");
+        assertThat(spark.run("SELECT op, amount FROM moves ORDER BY rw_epoch, op"))
+                .containsExactly("Insert\t10", "UpdateDelete\t10", "UpdateInsert\t11");
+        spark.run("DROP TABLE stock CASCADE");
+    }
+
+    @Test
     void statementsGiveTypedRowsAndShortErrors() {
         spark.run("CREATE TABLE notes (id INT PRIMARY KEY, body VARCHAR, at TIMESTAMPTZ)");
         spark.run("SET which = notes");
@@ -158,7 +178,7 @@ abstract class SparkSqlTests {
         assertThat(spark.error("SET background_ddl = perhaps")).contains("true or false");
         assertThat(spark.error("SET freshet.dialect = oracle")).contains("postgres");
         assertThat(spark.error("SELECT * FROM nowhere")).contains("TABLE_OR_VIEW_NOT_FOUND");
-        assertThat(spark.error("ALTER TABLE notes ADD COLUMN more INT")).contains("which Freshet defines");
+        assertThat(spark.error("ALTER TABLE notes ALTER COLUMN id TYPE BIGINT")).contains("which Freshet defines");
 
         spark.run("INSERT INTO notes VALUES (1, NULL, NULL), (2, NULL, NULL)");
         spark.run("UPDATE notes SET id = id + 1");

@@ -4,27 +4,30 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import io.freshet.engine.data.Delta;
+import io.freshet.engine.data.DeltaStream;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.SourcePage;
 import io.trino.spi.type.Type;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Rows that the library holds, or is about to. */
+/** Rows that the library gives, or is about to. */
 final class DeltaPageSource implements ConnectorPageSource {
-    private final CompletableFuture<List<Delta>> rows;
+    private final CompletableFuture<DeltaStream> rows;
     private final List<Function<Delta, Block>> columns;
     private final Runnable cancel;
-    private int next;
+    private boolean finished;
     private long bytes;
 
-    DeltaPageSource(CompletableFuture<List<Delta>> rows, List<Function<Delta, Block>> columns, Runnable cancel) {
+    DeltaPageSource(CompletableFuture<DeltaStream> rows, List<Function<Delta, Block>> columns, Runnable cancel) {
         this.rows = rows;
         this.columns = columns;
         this.cancel = cancel;
@@ -45,15 +48,20 @@ final class DeltaPageSource implements ConnectorPageSource {
 
     @Override
     public boolean isFinished() {
-        return rows.isDone() && next >= deltas().size();
+        return finished;
     }
 
     @Override
     public @Nullable SourcePage getNextSourcePage() {
-        if (!rows.isDone() || isFinished()) {
+        if (!rows.isDone()) {
             return null;
         }
-        Delta delta = withoutWeights(deltas().get(next++));
+        Optional<Delta> next = Calls.get(() -> Optional.ofNullable(deltas().next()));
+        finished = next.isEmpty();
+        if (finished) {
+            return null;
+        }
+        Delta delta = withoutWeights(next.orElseThrow());
         Page page = new Page(
                 delta.size(),
                 columns.stream().map(column -> column.apply(delta)).toArray(Block[]::new));
@@ -74,9 +82,12 @@ final class DeltaPageSource implements ConnectorPageSource {
     @Override
     public void close() {
         cancel.run();
+        if (rows.state() == Future.State.SUCCESS) {
+            rows.resultNow().close();
+        }
     }
 
-    private List<Delta> deltas() {
+    private DeltaStream deltas() {
         try {
             return rows.join();
         } catch (CompletionException e) {

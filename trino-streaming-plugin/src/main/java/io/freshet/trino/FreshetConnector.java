@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The Iceberg connector with Freshet's layers around it. */
 final class FreshetConnector implements Connector {
@@ -152,8 +153,9 @@ final class FreshetConnector implements Connector {
 
     @Override
     public Set<ConnectorTableFunction> getTableFunctions() {
-        return iceberg.getTableFunctions().stream()
-                .map(new GuardedRoutines(runtime, policy)::guard)
+        return Stream.concat(
+                        Stream.of(new ChangesFunction(runtime, policy, types)),
+                        iceberg.getTableFunctions().stream().map(new GuardedRoutines(runtime, policy)::guard))
                 .collect(Collectors.toSet());
     }
 

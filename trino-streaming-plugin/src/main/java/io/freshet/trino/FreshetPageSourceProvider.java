@@ -2,6 +2,7 @@ package io.freshet.trino;
 
 import com.google.common.collect.Lists;
 import io.freshet.engine.data.Delta;
+import io.freshet.engine.data.DeltaStream;
 import io.freshet.engine.type.Schema;
 import io.freshet.runtime.Access;
 import io.freshet.runtime.Session;
@@ -87,7 +88,7 @@ record FreshetPageSourceProvider(
         }
         return new DeltaPageSource(
                 CompletableFuture.completedFuture(
-                        transaction.rows(session, view.viewId()).memory()),
+                        DeltaStream.of(transaction.rows(session, view.viewId()).memory())),
                 readers,
                 () -> {});
     }
@@ -111,8 +112,7 @@ record FreshetPageSourceProvider(
         Session reading = transaction.runtime().newSession(session, Dialect.POSTGRES, Access.ALL);
         return new DeltaPageSource(
                 CompletableFuture.supplyAsync(
-                        () -> Calls.get(
-                                () -> reading.execute(handle.query(columns)).rows()),
+                        () -> Calls.get(() -> handle.read(reading, columns)),
                         transaction.runtime().threads()),
                 DeltaPageSource.inOrder(Lists.transform(columns, RelayedColumn::type)),
                 reading::cancel);

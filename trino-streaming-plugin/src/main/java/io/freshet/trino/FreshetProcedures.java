@@ -26,6 +26,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -97,10 +98,24 @@ final class FreshetProcedures {
                 }
             }
         };
+        try {
+            runAll(session, running, procedure, script, () -> access.isRunning(routine), stopIfCancelled);
+        } finally {
+            Calls.run(running::closeCursors);
+        }
+    }
+
+    private void runAll(
+            ConnectorSession session,
+            Session running,
+            String procedure,
+            String script,
+            BooleanSupplier wanted,
+            Consumer<Progress> stopIfCancelled) {
         ScriptSplitter splitter = new ScriptSplitter();
         for (ScriptStatement statement :
                 ImmutableList.copyOf(Iterables.concat(splitter.feed(script), splitter.finish()))) {
-            if (!access.isRunning(routine)) {
+            if (!wanted.getAsBoolean()) {
                 throw new TrinoException(
                         StandardErrorCode.USER_CANCELED, "The script was cancelled before line " + statement.line());
             }

@@ -131,6 +131,7 @@ final class FreshetRuntime {
         Freshet open = freshet;
         if (open == null) {
             open = Freshet.open(setup.settings(), new TrinoHost());
+            open.registerMetrics(catalogName());
             freshet = open;
         }
         return open;

@@ -2,8 +2,7 @@ package io.freshet.trino;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
-import io.freshet.engine.type.Field;
-import io.freshet.engine.type.Schema;
+import com.google.common.collect.Lists;
 import io.freshet.runtime.definition.Definition;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
 import io.trino.spi.TrinoException;
@@ -23,8 +22,10 @@ import io.trino.spi.connector.ConstraintApplicationResult;
 import io.trino.spi.connector.LimitApplicationResult;
 import io.trino.spi.connector.ProjectionApplicationResult;
 import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.TableFunctionApplicationResult;
 import io.trino.spi.connector.TableNotFoundException;
 import io.trino.spi.expression.ConnectorExpression;
+import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import io.trino.spi.statistics.TableStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -60,7 +61,17 @@ final class RelayedScanMetadata extends ClassLoaderSafeConnectorMetadata {
         if (start.isPresent() || end.isPresent()) {
             throw new TrinoException(NOT_SUPPORTED, "Cannot read an earlier version of " + relayed.title());
         }
-        return new RelayedHandle(name, OptionalLong.empty());
+        return new RelayedHandle(name, OptionalLong.empty(), Optional.empty());
+    }
+
+    @Override
+    public Optional<TableFunctionApplicationResult<ConnectorTableHandle>> applyTableFunction(
+            ConnectorSession session, ConnectorTableFunctionHandle function) {
+        return function instanceof ChangesHandle changes
+                ? Optional.of(new TableFunctionApplicationResult<>(
+                        new RelayedHandle(changes.name(), OptionalLong.empty(), Optional.of(changes)),
+                        List.copyOf(changes.columns())))
+                : super.applyTableFunction(session, function);
     }
 
     @Override
@@ -78,7 +89,11 @@ final class RelayedScanMetadata extends ClassLoaderSafeConnectorMetadata {
     @Override
     public ConnectorTableMetadata getTableMetadata(ConnectorSession session, ConnectorTableHandle handle) {
         return handle instanceof RelayedHandle relayed
-                ? new ConnectorTableMetadata(relayed.name(), types.columns(columnsOf(session, relayed)))
+                ? new ConnectorTableMetadata(
+                        relayed.name(),
+                        Lists.transform(
+                                columnsOf(session, relayed),
+                                column -> new ColumnMetadata(column.name(), column.type())))
                 : super.getTableMetadata(session, handle);
     }
 
@@ -88,9 +103,7 @@ final class RelayedScanMetadata extends ClassLoaderSafeConnectorMetadata {
             return super.getColumnHandles(session, handle);
         }
         Map<String, ColumnHandle> columns = new LinkedHashMap<>();
-        for (Field field : columnsOf(session, relayed).fields()) {
-            columns.put(field.name(), new RelayedColumn(field.name(), types.stored(field)));
-        }
+        columnsOf(session, relayed).forEach(column -> columns.put(column.name(), column));
         return columns;
     }
 
@@ -111,7 +124,7 @@ final class RelayedScanMetadata extends ClassLoaderSafeConnectorMetadata {
         return limit >= relayed.limit().orElse(Integer.MAX_VALUE)
                 ? Optional.empty()
                 : Optional.of(new LimitApplicationResult<>(
-                        new RelayedHandle(relayed.name(), OptionalLong.of(limit)), false, false));
+                        new RelayedHandle(relayed.name(), OptionalLong.of(limit), relayed.changes()), false, false));
     }
 
     @Override
@@ -177,10 +190,14 @@ final class RelayedScanMetadata extends ClassLoaderSafeConnectorMetadata {
         return !(handle instanceof RelayedHandle) && super.allowSplittingReadIntoMultipleSubQueries(session, handle);
     }
 
-    private Schema columnsOf(ConnectorSession session, RelayedHandle handle) {
-        return transaction
-                .find(session, handle.name(), Definition.Relation.class)
-                .orElseThrow(() -> new TableNotFoundException(handle.name()))
-                .columns();
+    private List<RelayedColumn> columnsOf(ConnectorSession session, RelayedHandle handle) {
+        return handle.changes().isPresent()
+                ? handle.changes().get().columns()
+                : RelayedColumn.of(
+                        transaction
+                                .find(session, handle.name(), Definition.Relation.class)
+                                .orElseThrow(() -> new TableNotFoundException(handle.name()))
+                                .columns(),
+                        types);
     }
 }

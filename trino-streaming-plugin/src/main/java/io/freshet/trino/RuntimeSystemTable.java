@@ -1,6 +1,7 @@
 package io.freshet.trino;
 
 import com.google.common.collect.Lists;
+import io.freshet.engine.data.DeltaStream;
 import io.freshet.runtime.Access;
 import io.freshet.runtime.Session;
 import io.freshet.sql.Dialect;
@@ -66,8 +67,8 @@ record RuntimeSystemTable(FreshetRuntime runtime, Policy policy, ConnectorTableM
         Session reading = runtime.newSession(session, Dialect.POSTGRES, access);
         return new DeltaPageSource(
                 CompletableFuture.supplyAsync(
-                        () -> Calls.get(() -> reading.execute("SELECT * FROM " + table.getTable())
-                                .rows()),
+                        () -> Calls.get(() -> DeltaStream.of(reading.execute("SELECT * FROM " + table.getTable())
+                                .rows())),
                         runtime.threads()),
                 DeltaPageSource.inOrder(Lists.transform(table.getColumns(), ColumnMetadata::getType)),
                 reading::cancel);

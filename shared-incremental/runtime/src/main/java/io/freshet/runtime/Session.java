@@ -5,6 +5,7 @@ import io.freshet.engine.FreshetException;
 import io.freshet.runtime.deployment.Deployment;
 import io.freshet.runtime.maintain.Maintenance;
 import io.freshet.runtime.session.Call;
+import io.freshet.runtime.session.Cursors;
 import io.freshet.runtime.session.RecentViews;
 import io.freshet.runtime.session.SessionSettings;
 import io.freshet.runtime.session.Statements;
@@ -89,6 +90,11 @@ public final class Session {
      */
     public ChangeFeed changes(Name subscription) {
         return call("", progress -> {}, call -> new Subscriptions(call).feed(subscription));
+    }
+
+    /** For a host that opens a session for each statement: the cursors that those of one user share. */
+    public void useCursors(Cursors cursors) {
+        settings.useCursors(cursors);
     }
 
     /** Closes the session's cursors, each of which may hold a file open. */

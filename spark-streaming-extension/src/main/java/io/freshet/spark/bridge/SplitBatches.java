@@ -11,9 +11,11 @@ import io.freshet.engine.data.JavaValues;
 import io.freshet.engine.source.Split;
 import io.freshet.engine.source.SplitReader;
 import io.freshet.engine.type.Type;
+import io.freshet.runtime.subscribe.EpochChanges;
 import java.util.Arrays;
 import java.util.List;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -34,7 +36,37 @@ public record SplitBatches(List<Type> types, boolean changes) implements Partiti
                     List.of(Type.VARCHAR), List.of(List.of("Insert"), List.of("Delete")))
             .column(0);
 
-    private record Lane(List<Split> splits, SplitReader.Factory readers) implements InputPartition {}
+    private interface Part extends InputPartition {
+        DeltaStream open();
+    }
+
+    private record Lane(List<Split> splits, SplitReader.Factory readers) implements Part {
+        @Override
+        public DeltaStream open() {
+            SplitReader reader = readers.create();
+            DeltaStream deltas = reader.read(splits, badInput -> {});
+            return new DeltaStream() {
+                @Override
+                public @Nullable Delta next() {
+                    return deltas.next();
+                }
+
+                @Override
+                public void close() {
+                    try (reader) {
+                        deltas.close();
+                    }
+                }
+            };
+        }
+    }
+
+    private record Epochs(List<EpochChanges> epochs) implements Part {
+        @Override
+        public DeltaStream open() {
+            return DeltaStream.concat(epochs, EpochChanges::read);
+        }
+    }
 
     public static InputPartition[] partitions(List<Split> splits, SplitReader.Factory readers) {
         return splits.stream()
@@ -47,8 +79,16 @@ public record SplitBatches(List<Type> types, boolean changes) implements Partiti
 
     /** Partitions that keep the order of the splits, whatever their lanes. */
     public static InputPartition[] inOrder(List<Split> splits, SplitReader.Factory readers) {
-        return Lists.partition(splits, splits.size() / MOST_ORDERED_PARTITIONS + 1).stream()
-                .map(part -> new Lane(List.copyOf(part), readers))
+        return runs(splits, part -> new Lane(part, readers));
+    }
+
+    public static InputPartition[] ofEpochs(List<EpochChanges> epochs) {
+        return runs(epochs, Epochs::new);
+    }
+
+    private static <T> InputPartition[] runs(List<T> pieces, Function<List<T>, Part> join) {
+        return Lists.partition(pieces, pieces.size() / MOST_ORDERED_PARTITIONS + 1).stream()
+                .map(part -> join.apply(List.copyOf(part)))
                 .toArray(InputPartition[]::new);
     }
 
@@ -64,9 +104,7 @@ public record SplitBatches(List<Type> types, boolean changes) implements Partiti
 
     @Override
     public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
-        Lane lane = (Lane) partition;
-        SplitReader reader = lane.readers().create();
-        DeltaStream deltas = reader.read(lane.splits(), badInput -> {});
+        DeltaStream deltas = ((Part) partition).open();
         return new PartitionReader<>() {
             private @Nullable Delta current;
 
@@ -83,9 +121,7 @@ public record SplitBatches(List<Type> types, boolean changes) implements Partiti
 
             @Override
             public void close() {
-                try (reader) {
-                    deltas.close();
-                }
+                deltas.close();
             }
         };
     }

@@ -9,10 +9,12 @@ import io.freshet.iceberg.catalog.ControlTable;
 import io.freshet.runtime.Freshet;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.definition.Subscription;
 import io.freshet.runtime.definition.TablePlace;
 import io.freshet.spark.bridge.SparkErrors;
 import io.freshet.spark.pipeline.Attachment;
 import io.freshet.spark.stream.Destination;
+import io.freshet.spark.stream.SubscriptionTable;
 import io.freshet.sql.statement.Name;
 import io.freshet.sql.statement.ObjectKind;
 import io.freshet.sql.statement.Statement;
@@ -130,6 +132,9 @@ public final class FreshetCatalog implements StagingTableCatalog, SupportsNamesp
         Name name = nameOf(identifier);
         if (ResultTable.NAMESPACE.equals(name.schema())) {
             return ResultTable.ofStatement(name.name());
+        }
+        if (definition(identifier).orElse(null) instanceof Subscription subscription) {
+            return Optional.of(SubscriptionTable.of(spark, subscription));
         }
         Optional<Table> system = SystemTables.find(spark, name);
         return system.or(() -> definition(identifier)

@@ -49,6 +49,7 @@ final class LevelTask extends AbstractIterator<Tuple2<Integer, Packet>> {
             throw new StageFailure(level.stages().get(0).stage().id(), e);
         }
         worker.retain(
+                level.setup().lane(),
                 level.retained(),
                 other -> other == partition || level.owners().get(other).equals(executorId));
         level.calls().install();
@@ -92,7 +93,8 @@ final class LevelTask extends AbstractIterator<Tuple2<Integer, Packet>> {
             StageWork work = waiting.next();
             stageId = work.stage().id();
             if (work.runsWithoutInput(partition) || inbox.hasRows(work.stage())) {
-                running = worker.runners(partition).run(level.facts(), work, partition, inbox.inputs(work.stage()));
+                running = worker.runners(level.setup().lane(), partition)
+                        .run(level.facts(), work, partition, inbox.inputs(work.stage()));
             }
             return null;
         }

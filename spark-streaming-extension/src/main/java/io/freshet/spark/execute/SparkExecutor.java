@@ -76,12 +76,35 @@ public final class SparkExecutor implements StageExecutor {
             @Nullable WarehouseProbe probe,
             Pacer pacer,
             Shares shares) {
+        this(
+                session,
+                new Worker.Setup(deployment, UUID.randomUUID().toString(), Worker.MAIN_LANE, memoryBytes, probe),
+                partitions,
+                pacer,
+                shares);
+    }
+
+    private SparkExecutor(SparkSession session, Worker.Setup setup, int partitions, Pacer pacer, Shares shares) {
         this.session = session;
         spark = new JavaSparkContext(session.sparkContext());
         this.pacer = pacer;
         this.shares = shares;
-        setup = new Worker.Setup(deployment, UUID.randomUUID().toString(), memoryBytes, probe);
+        this.setup = setup;
         placement = Placement.unplaced(partitions);
+    }
+
+    /** An executor of the same term and memory, whose steps take no turn among this one's. */
+    public SparkExecutor beside(int partitions) {
+        Worker.Setup side = new Worker.Setup(
+                setup.deployment(), setup.termId(), UUID.randomUUID().toString(), setup.memoryBytes(), setup.probe());
+        return new SparkExecutor(
+                session,
+                side,
+                partitions,
+                step -> {
+                    long unused = step.getAsLong();
+                },
+                new Shares());
     }
 
     @Override

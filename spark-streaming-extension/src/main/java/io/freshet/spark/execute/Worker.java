@@ -19,22 +19,28 @@ import org.jspecify.annotations.Nullable;
 
 /** What one executor holds for one deployment between tasks: the state of its partitions, as a cache of their files. */
 final class Worker {
+    static final String MAIN_LANE = "";
+
     private static final Map<String, Worker> BY_DEPLOYMENT = new HashMap<>();
 
     private final String termId;
     private final Scratch scratch;
-    private final Map<Integer, StageRunners> partitions = new ConcurrentHashMap<>();
+    private final Map<Slot, StageRunners> slots = new ConcurrentHashMap<>();
+
+    private record Slot(String lane, int partition) {}
 
     /**
      * What a driver tells its executors once.
      *
      * @param deployment tells the deployments of one application apart
      * @param termId new for each taking of the lease
+     * @param lane tells apart the chains of stages whose steps may run at the same time
      * @param memoryBytes the budget of each executor; absent for half its heap
      */
     record Setup(
             String deployment,
             String termId,
+            String lane,
             @Nullable Long memoryBytes,
             @Nullable WarehouseProbe probe) implements Serializable {}
 
@@ -67,7 +73,7 @@ final class Worker {
             return worker;
         }
         if (worker != null) {
-            worker.retain(Set.of(), partition -> false);
+            worker.free();
         }
         worker = new Worker(setup);
         BY_DEPLOYMENT.put(setup.deployment(), worker);
@@ -76,9 +82,15 @@ final class Worker {
 
     static synchronized void release(Setup setup) {
         Worker worker = BY_DEPLOYMENT.get(setup.deployment());
-        if (worker != null && worker.termId.equals(setup.termId())) {
+        if (worker == null || !worker.termId.equals(setup.termId())) {
+            return;
+        }
+        if (setup.lane().equals(MAIN_LANE)) {
             BY_DEPLOYMENT.remove(setup.deployment());
-            worker.retain(Set.of(), partition -> false);
+            worker.free();
+        } else {
+            worker.retain(setup.lane(), Set.of(), partition -> false);
+            worker.slots.keySet().removeIf(slot -> slot.lane().equals(setup.lane()));
         }
     }
 
@@ -86,12 +98,20 @@ final class Worker {
         return scratch;
     }
 
-    StageRunners runners(int partition) {
-        return partitions.computeIfAbsent(partition, unused -> new StageRunners(scratch));
+    StageRunners runners(String lane, int partition) {
+        return slots.computeIfAbsent(new Slot(lane, partition), unused -> new StageRunners(scratch));
     }
 
-    /** Frees all but these stages of these partitions. */
-    void retain(Set<String> stageIds, IntPredicate kept) {
-        partitions.forEach((partition, runners) -> runners.retain(kept.test(partition) ? stageIds : Set.of()));
+    /** Frees all of a lane but these stages of these partitions. */
+    void retain(String lane, Set<String> stageIds, IntPredicate kept) {
+        slots.forEach((slot, runners) -> {
+            if (slot.lane().equals(lane)) {
+                runners.retain(kept.test(slot.partition()) ? stageIds : Set.of());
+            }
+        });
+    }
+
+    private void free() {
+        slots.values().forEach(runners -> runners.retain(Set.of()));
     }
 }

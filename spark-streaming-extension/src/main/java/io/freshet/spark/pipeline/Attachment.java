@@ -12,7 +12,10 @@ import io.freshet.runtime.Freshet;
 import io.freshet.runtime.Host;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.execute.StageExecutor;
+import io.freshet.runtime.session.Cursors;
+import io.freshet.spark.catalog.SparkNames;
 import io.freshet.spark.execute.Shares;
+import io.freshet.spark.execute.SideExecutor;
 import io.freshet.spark.execute.SparkExecutor;
 import io.freshet.spark.execute.SparkOffload;
 import io.freshet.spark.execute.WarehouseProbe;
@@ -48,6 +51,7 @@ public final class Attachment {
     private final SparkSettings settings;
     private final Pipeline pipeline;
     private final Map<SparkSession, Pace> paces = new MapMaker().weakKeys().makeMap();
+    private final Map<SparkSession, Cursors> cursors = new MapMaker().weakKeys().makeMap();
     private final Shares shares = new Shares();
     private final Set<Name> writtenTables = ConcurrentHashMap.newKeySet();
     private final CompletableFuture<Freshet> freshet = new CompletableFuture<>();
@@ -79,6 +83,7 @@ public final class Attachment {
             pipeline.close();
             throw e;
         }
+        freshet().registerMetrics(SparkNames.CATALOG);
         ShutdownHookManager.get().addShutdownHook(shutdownHook, SHUTDOWN_PRIORITY);
         key.context().addSparkListener(applicationEnd);
         if (settings.shared().maintain()
@@ -157,6 +162,10 @@ public final class Attachment {
         pipeline.await();
     }
 
+    public Cursors cursors(SparkSession session) {
+        return cursors.computeIfAbsent(session, unused -> new Cursors());
+    }
+
     public List<Shares.Share> shares() {
         return shares.list();
     }
@@ -175,6 +184,7 @@ public final class Attachment {
     private void close() {
         synchronized (OPEN) {
             if (OPEN.remove(key, this)) {
+                cursors.values().forEach(Cursors::close);
                 pipeline.close();
                 freshet().close();
             }
@@ -188,6 +198,8 @@ public final class Attachment {
     }
 
     private final class SparkHost implements Host {
+        private volatile @Nullable SparkExecutor main;
+
         @Override
         public Catalog openCatalog(CatalogSpec spec) {
             SparkCatalogOptions named = settings.catalog();
@@ -196,8 +208,16 @@ public final class Attachment {
 
         @Override
         public StageExecutor executor(int parallelism, java.util.concurrent.Executor threads, Scratch scratch) {
-            return new SparkExecutor(
+            SparkExecutor executor = new SparkExecutor(
                     spark, key.identity(), parallelism, settings.executorMemory(), probe(), pipeline, shares);
+            main = executor;
+            return executor;
+        }
+
+        @Override
+        public StageExecutor sideExecutor(int partitions, java.util.concurrent.Executor threads, Scratch scratch) {
+            return new SideExecutor(
+                    requireNonNull(main).beside(partitions), Host.super.sideExecutor(partitions, threads, scratch));
         }
 
         private @Nullable WarehouseProbe probe() {

@@ -7,6 +7,7 @@ import io.freshet.runtime.Session;
 import io.freshet.runtime.SessionContext;
 import io.freshet.spark.catalog.SparkNames;
 import io.freshet.spark.function.SparkFunctions;
+import io.freshet.spark.pipeline.Attachment;
 import io.freshet.sql.Dialect;
 import io.freshet.sql.statement.Statement;
 import java.time.ZoneId;
@@ -53,6 +54,7 @@ final class SessionSettings {
                 Set.of(SparkNames.CATALOG),
                 new HiddenNames(spark, new Words(text)),
                 dialect(spark).isSpark() ? new SparkFunctions(spark) : null));
+        session.useCursors(Attachment.of(spark).cursors(spark));
         List<String> names = new ArrayList<>(REPLAYED);
         if (statement instanceof Statement.ShowSetting show) {
             names.add(show.name());

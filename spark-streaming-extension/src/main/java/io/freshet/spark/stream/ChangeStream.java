@@ -12,7 +12,6 @@ import io.freshet.runtime.query.FixedInput;
 import io.freshet.spark.bridge.SparkTypes;
 import io.freshet.spark.bridge.SplitBatches;
 import io.freshet.spark.bridge.TextOffset;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -32,14 +31,10 @@ import org.apache.spark.sql.types.StructType;
  * one, with deletes before inserts. An offset is a position of the change reader.
  */
 final class ChangeStream implements Scan, MicroBatchStream, SupportsTriggerAvailableNow {
-    private static final long POLL_NANOS = Duration.ofMillis(250).toNanos();
-
     private final String name;
     private final Schema schema;
     private final Source changes;
-    private String end = TableSource.EMPTY;
-    private long nextPollNanos = System.nanoTime();
-    private boolean fixedEnd;
+    private final StreamEnd end;
 
     ChangeStream(Destination relation) {
         name = relation.toString();
@@ -58,6 +53,7 @@ final class ChangeStream implements Scan, MicroBatchStream, SupportsTriggerAvail
             return TableImage.of(table);
         };
         changes = new TableSource(table, schema, latest, false, true);
+        end = new StreamEnd(changes::end);
     }
 
     @Override
@@ -77,17 +73,12 @@ final class ChangeStream implements Scan, MicroBatchStream, SupportsTriggerAvail
 
     @Override
     public void prepareForTriggerAvailableNow() {
-        end = changes.end();
-        fixedEnd = true;
+        end.fix();
     }
 
     @Override
     public Offset latestOffset(Offset start, ReadLimit limit) {
-        if (!fixedEnd && System.nanoTime() - nextPollNanos >= 0) {
-            end = changes.end();
-            nextPollNanos = System.nanoTime() + POLL_NANOS;
-        }
-        return new TextOffset(end);
+        return end.offset();
     }
 
     @Override

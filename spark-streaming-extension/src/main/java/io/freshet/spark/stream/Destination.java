@@ -117,7 +117,7 @@ public record Destination(SparkSession spark, @Nullable String catalog, String s
         }
         Definitions definitions = freshet().definitions();
         Definition defined = definition().orElse(null);
-        if (defined != null && defined.kind() != ObjectKind.TABLE) {
+        if (defined != null && (defined.kind() != ObjectKind.TABLE || defined instanceof Definition.Maintained)) {
             throw new FreshetException(ErrorCode.INVALID_STATEMENT, "cannot write to " + defined.title());
         }
         TablePlace place =

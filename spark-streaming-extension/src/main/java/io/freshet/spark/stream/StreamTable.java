@@ -2,6 +2,7 @@ package io.freshet.spark.stream;
 
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
+import io.freshet.runtime.definition.Subscription;
 import io.freshet.spark.bridge.Scala;
 import io.freshet.spark.bridge.SparkErrors;
 import java.util.Set;
@@ -9,6 +10,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
+import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
@@ -26,12 +28,18 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 @SuppressWarnings("deprecation")
 public record StreamTable(Destination table, StructType schema, boolean keyGiven)
         implements SupportsRead, SupportsWrite {
-    public static StreamTable of(SparkSession spark, StructType schema, CaseInsensitiveStringMap options) {
-        return new StreamTable(named(spark, options), schema, options.containsKey("key"));
+    public static Table of(SparkSession spark, StructType schema, CaseInsensitiveStringMap options) {
+        Destination named = named(spark, options);
+        return named.definition().orElse(null) instanceof Subscription subscription
+                ? SubscriptionTable.of(spark, subscription)
+                : new StreamTable(named, schema, options.containsKey("key"));
     }
 
     public static StructType columnsOfChanges(SparkSession spark, CaseInsensitiveStringMap options) {
-        return new ChangeStream(named(spark, options)).readSchema();
+        Destination named = named(spark, options);
+        return named.definition().orElse(null) instanceof Subscription subscription
+                ? SubscriptionTable.of(spark, subscription).schema()
+                : new ChangeStream(named).readSchema();
     }
 
     private static Destination named(SparkSession spark, CaseInsensitiveStringMap options) {

@@ -25,7 +25,7 @@ public final class SessionSettings {
             Map.of(TIME_ZONE, "", BACKGROUND_DDL, "false", CONNECTION, "", PARALLELISM, "default");
     private static final Map<String, Boolean> FLAGS = Map.of("true", true, "on", true, "false", false, "off", false);
 
-    private final Cursors cursors = new Cursors();
+    private Cursors cursors = new Cursors();
     private volatile SessionContext context;
     private final Map<String, String> values = new ConcurrentHashMap<>(DEFAULTS);
 
@@ -35,6 +35,10 @@ public final class SessionSettings {
 
     public SessionContext context() {
         return context;
+    }
+
+    public void useCursors(Cursors shared) {
+        cursors = shared;
     }
 
     public Cursors cursors() {

@@ -54,6 +54,10 @@ public final class ChangeFeed {
 
     /** The relation's columns, then {@code op}, {@code rw_timestamp} and {@code rw_epoch}. */
     public Schema columns() {
+        return columnsOf(subscription);
+    }
+
+    public static Schema columnsOf(Subscription subscription) {
         return new Schema(Stream.concat(subscription.plan().schema().fields().stream(), MARKS.fields().stream())
                 .toList());
     }
