@@ -47,4 +47,9 @@ public final class ClientSession {
     public void useSchema(String schema) {
         session.settings().useSchema(schema);
     }
+
+    /** Closes its cursors. It may be used again. */
+    public void closeCursors() {
+        session.closeCursors();
+    }
 }

@@ -19,6 +19,7 @@ import io.freshet.iceberg.catalog.LocalFileIO;
 import io.freshet.iceberg.catalog.RequestedCommits;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -166,9 +167,7 @@ final class RestCatalog implements AutoCloseable {
                 CatalogHandlers.dropTable(catalog, request.identifier());
             }
         });
-        action(
-                Endpoint.V1_RENAME_TABLE,
-                request -> CatalogHandlers.renameTable(catalog, request.body(RenameTableRequest.class)));
+        action(Endpoint.V1_RENAME_TABLE, request -> CatalogHandlers.renameTable(catalog, renaming(request)));
         action(Endpoint.V1_COMMIT_TRANSACTION, request -> commit(request.body(CommitTransactionRequest.class)));
     }
 
@@ -186,9 +185,7 @@ final class RestCatalog implements AutoCloseable {
                         views, request.identifier(), request.body(UpdateTableRequest.class)));
         action(Endpoint.V1_VIEW_EXISTS, request -> CatalogHandlers.viewExists(views, request.identifier()));
         action(Endpoint.V1_DELETE_VIEW, request -> CatalogHandlers.dropView(views, request.identifier()));
-        action(
-                Endpoint.V1_RENAME_VIEW,
-                request -> CatalogHandlers.renameView(views, request.body(RenameTableRequest.class)));
+        action(Endpoint.V1_RENAME_VIEW, request -> CatalogHandlers.renameView(views, renaming(request)));
     }
 
     private void action(Endpoint endpoint, Consumer<Request> action) {
@@ -218,6 +215,12 @@ final class RestCatalog implements AutoCloseable {
         return request.namespace();
     }
 
+    private static RenameTableRequest renaming(Request request) {
+        RenameTableRequest renaming = request.body(RenameTableRequest.class);
+        checkName(renaming.destination().name());
+        return renaming;
+    }
+
     /** A name becomes a folder of the warehouse. */
     private static void checkName(String name) {
         checkArgument(!name.contains("/") && !name.matches("\\.{0,2}"), "\"%s\" cannot be a name", name);
@@ -228,12 +231,12 @@ final class RestCatalog implements AutoCloseable {
         CatalogSpec spec = lake.spec();
         return ConfigResponse.builder()
                 .withEndpoints(List.copyOf(routes.keySet()))
-                .withDefaults(Maps.filterKeys(
-                        spec.properties(), Set.of("s3.endpoint", "s3.path-style-access", "client.region")::contains))
-                .withOverrides(
+                .withDefaults(new HashMap<>(Maps.filterKeys(
+                        spec.properties(), Set.of("s3.endpoint", "s3.path-style-access", "client.region")::contains)))
+                .withOverrides(new HashMap<>(
                         LocalFileIO.handles(requireNonNull(spec.warehouse()))
                                 ? Map.of(CatalogProperties.FILE_IO_IMPL, ResolvingFileIO.class.getName())
-                                : Map.of())
+                                : Map.of()))
                 .build();
     }
 

@@ -107,7 +107,7 @@ final class Conversation implements AutoCloseable {
 
     private void ready() {
         if (!interpreter.inTransaction()) {
-            close();
+            closePortals();
         }
         interpreter
                 .settings()
@@ -318,9 +318,13 @@ final class Conversation implements AutoCloseable {
         return portal;
     }
 
-    /** Closes all portals. */
     @Override
     public void close() {
+        closePortals();
+        interpreter.closeCursors();
+    }
+
+    private void closePortals() {
         List.copyOf(portals.keySet()).forEach(this::closePortal);
     }
 }

@@ -62,6 +62,10 @@ final class Interpreter {
         session.cancel();
     }
 
+    void closeCursors() {
+        session.closeCursors();
+    }
+
     Answer execute(Prepared statement, List<Parameter> parameters) {
         long start = System.nanoTime();
         boolean failed = true;
@@ -130,7 +134,7 @@ final class Interpreter {
         if (tokens.at(0, "discard", "all")) {
             deallocator.accept(null);
             settings.resetAll();
-            session.execute("CLOSE ALL", List.of(), null);
+            closeCursors();
             return Optional.of("DISCARD ALL");
         }
         return Optional.empty();

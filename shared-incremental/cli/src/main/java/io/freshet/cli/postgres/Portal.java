@@ -2,6 +2,7 @@ package io.freshet.cli.postgres;
 
 import static java.util.Objects.requireNonNull;
 
+import io.freshet.engine.data.BatchLimit;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.type.Schema;
 import io.freshet.runtime.Answer;
@@ -70,7 +71,7 @@ final class Portal implements AutoCloseable {
         long sent = 0;
         while (!closed && sent < most) {
             if (batch == null || nextRow == batch.size()) {
-                batch = started.rows().next();
+                batch = BatchLimit.within(service.limits().queryBytes(), started.rows()::next);
                 nextRow = 0;
                 if (batch == null) {
                     close();

@@ -55,7 +55,10 @@ SELECT 1::bigint AS oid, database AS datname, 10::bigint AS datdba, 6 AS encodin
 FROM _session;
 
 CREATE VIEW pg_roles AS
-SELECT 10::bigint AS oid, role AS rolname, true AS rolsuper, true AS rolcanlogin FROM _session;
+SELECT 10::bigint AS oid, role AS rolname, true AS rolsuper, true AS rolinherit, false AS rolcreaterole,
+  false AS rolcreatedb, true AS rolcanlogin, false AS rolreplication, false AS rolbypassrls, -1 AS rolconnlimit,
+  NULL::timestamptz AS rolvaliduntil
+FROM _session;
 CREATE VIEW pg_user AS SELECT role AS usename, 10::bigint AS usesysid, true AS usesuper FROM _session;
 CREATE VIEW pg_settings AS SELECT name, setting FROM _settings;
 CREATE VIEW pg_am AS SELECT oid::bigint AS oid, amname FROM (VALUES (2, 'iceberg'), (403, 'btree')) a (oid, amname);
@@ -77,6 +80,7 @@ CREATE VIEW pg_get_keywords AS SELECT * FROM (VALUES ('flush'), ('ilike'), ('lim
 
 CREATE VIEW _none AS SELECT 0::bigint AS oid, '' AS word, false AS flag, 0 AS number WHERE false;
 CREATE VIEW pg_attrdef AS SELECT oid, oid AS adrelid, number AS adnum, word AS adbin FROM _none;
+CREATE VIEW pg_auth_members AS SELECT oid AS roleid, oid AS member FROM _none;
 CREATE VIEW pg_collation AS SELECT oid, word AS collname, oid AS collnamespace FROM _none;
 CREATE VIEW pg_depend AS
 SELECT oid AS classid, oid AS objid, oid AS refclassid, oid AS refobjid, number AS refobjsubid, word AS deptype FROM _none;
@@ -157,6 +161,10 @@ CREATE FUNCTION pg_is_in_recovery() RETURNS boolean RETURN false;
 CREATE FUNCTION quote_ident(varchar) RETURNS varchar
 RETURN CASE WHEN $1 ~ '^[a-z_][a-z0-9_]*$' AND $1 !~ '^(all|analy[sz]e|and|any|array|as|asc|both|case|cast|check|collate|column|constraint|create|cross|current_[a-z]+|default|desc|distinct|do|else|end|except|false|fetch|for|foreign|from|full|grant|group|having|ilike|in|inner|intersect|into|is|join|lateral|leading|left|like|limit|localtime|localtimestamp|natural|not|null|offset|on|only|or|order|outer|primary|references|returning|right|select|session_user|similar|some|table|then|time|timestamp|to|trailing|true|union|unique|user|using|values|when|where|window|with)$'
   THEN $1 ELSE '"' || replace($1, '"', '""') || '"' END;
+
+CREATE FUNCTION parse_ident(varchar) RETURNS varchar[]
+RETURN ARRAY(SELECT coalesce(replace(part[1], '""', '"'), lower(part[2]))
+  FROM regexp_matches($1, '"((?:[^"]|"")+)"|([^." ]+)', 'g') WITH ORDINALITY p (part, n) ORDER BY n);
 
 CREATE FUNCTION format_type(bigint, int) RETURNS varchar
 RETURN (SELECT max(_title) FROM pg_type WHERE oid = $1)

@@ -111,6 +111,7 @@ public final class BytesColumn extends Column {
         public byte[] reserve(int length) {
             long needed = (long) position() + length;
             if (needed > bytes.length) {
+                BatchLimit.check(needed);
                 if (needed > MAX_BYTES) {
                     throw new FreshetException(ErrorCode.LIMIT_EXCEEDED, "One batch of a column holds at most 2 GiB");
                 }

@@ -56,10 +56,14 @@ public abstract sealed class Column
     /** Offsets for the taken rows of a column whose row i spans {@code offsets[i]} to {@code offsets[i + 1]}. */
     static int[] takeOffsets(int[] offsets, int[] rows, int count) {
         int[] taken = new int[count + 1];
+        long end = 0;
         for (int i = 0; i < count; i++) {
             int row = rows[i];
-            taken[i + 1] = Math.addExact(taken[i], row < 0 ? 0 : offsets[row + 1] - offsets[row]);
+            end += row < 0 ? 0 : offsets[row + 1] - offsets[row];
+            taken[i + 1] = (int) end;
         }
+        BatchLimit.check(end);
+        taken[count] = Math.toIntExact(end);
         return taken;
     }
 }

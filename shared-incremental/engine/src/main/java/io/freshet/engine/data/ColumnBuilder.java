@@ -88,6 +88,7 @@ public abstract sealed class ColumnBuilder
     /** Makes room for one more row, and returns its index. */
     final int addRow() {
         if (size == capacity) {
+            BatchLimit.check((long) Long.BYTES * capacity);
             capacity = Math.max(16, capacity * 2);
             resize(capacity);
             if (nulls != null) {

@@ -1,6 +1,7 @@
 package io.freshet.engine.expression;
 
 import io.freshet.engine.FreshetException;
+import io.freshet.engine.data.BatchLimit;
 import io.freshet.engine.data.Column;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.operator.SimpleStep;
@@ -57,8 +58,12 @@ public final class Evaluator {
     /** One column for each expression. */
     public List<Column> evaluate(Delta input, Step step) {
         List<Column> columns = new ArrayList<>(nodes.size());
+        long bytes = 0;
         for (Node node : nodes) {
-            columns.add(node.evaluate(input, step, null));
+            Column column = node.evaluate(input, step, null);
+            bytes += column.retainedBytes();
+            BatchLimit.check(bytes);
+            columns.add(column);
         }
         return columns;
     }

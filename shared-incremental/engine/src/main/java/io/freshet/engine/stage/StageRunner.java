@@ -13,6 +13,7 @@ import io.freshet.engine.row.KeyGroups;
 import io.freshet.engine.state.PartitionState;
 import io.freshet.engine.state.StateFile;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -74,12 +75,19 @@ final class StageRunner implements AutoCloseable {
         private final Deque<Parcel> pending = new ArrayDeque<>();
         private @Nullable DeltaStream head;
         private long rows;
+        private long takenRows;
         private boolean finished;
 
         Task(StepFacts facts, StageWork work, List<DeltaStream> inputs, Consumer<StageRunner> onFinish) {
             this.facts = facts;
             this.work = work;
-            this.inputs = inputs;
+            this.inputs = new ArrayList<>(inputs);
+            if (!inputs.isEmpty()) {
+                this.inputs.set(0, inputs.get(0).map(delta -> {
+                    takenRows += delta.size();
+                    return delta;
+                }));
+            }
             this.onFinish = onFinish;
         }
 
@@ -135,6 +143,7 @@ final class StageRunner implements AutoCloseable {
                     partition,
                     new StateVersion(attempt, files, durable),
                     rows,
+                    takenRows,
                     state.bytes(),
                     errors,
                     stepOf(work.stage().owner()).reported());

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * What one partition of a stage tells the coordinator when it has run.
  *
  * @param rows how many rows the head gave
+ * @param takenRows how many it took from its first input
  * @param errors by relation id
  * @param report the operator's own
  */
@@ -17,6 +18,7 @@ public record TaskReport(
         int partition,
         StateVersion version,
         long rows,
+        long takenRows,
         long stateBytes,
         Map<String, List<InputError>> errors,
         @Nullable Serializable report)

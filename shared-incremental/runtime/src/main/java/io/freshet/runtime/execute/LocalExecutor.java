@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
@@ -34,10 +35,18 @@ public final class LocalExecutor implements StageExecutor {
     private final Executor threads;
     private final Scratch scratch;
     private final BooleanSupplier cancelled;
+    private final long stageBytes;
     private final StageRunners runners;
 
     /** An executor whose tasks fail, between two batches, once {@code cancelled} holds. */
     public LocalExecutor(int partitions, Executor threads, Scratch scratch, BooleanSupplier cancelled) {
+        this(partitions, threads, scratch, cancelled, Long.MAX_VALUE);
+    }
+
+    /** The same, where a stage also fails if it gives more than this many bytes of rows in one step. */
+    public LocalExecutor(
+            int partitions, Executor threads, Scratch scratch, BooleanSupplier cancelled, long stageBytes) {
+        this.stageBytes = stageBytes;
         this.partitions = partitions;
         this.threads = threads;
         this.scratch = scratch;
@@ -110,6 +119,7 @@ public final class LocalExecutor implements StageExecutor {
                 Stream.generate(() -> new Exchange(scratch)).limit(partitions).toList();
         private final Map<Integer, TaskReport> reports = Collections.synchronizedMap(new TreeMap<>());
         private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+        private final AtomicLong outputBytes = new AtomicLong();
         private CompletableFuture<Void> ended = new CompletableFuture<>();
         private volatile boolean skipped;
 
@@ -159,6 +169,12 @@ public final class LocalExecutor implements StageExecutor {
             try (TaskOutput output = runners.run(facts, work, partition, inputs)) {
                 for (TaskOutput.Parcel parcel = output.next(); parcel != null; parcel = output.next()) {
                     outputs.get(partition).add(unlessCancelled(parcel));
+                    if (outputBytes.addAndGet(parcel.delta().retainedBytes()) > stageBytes) {
+                        throw new FreshetException(
+                                ErrorCode.LIMIT_EXCEEDED,
+                                "the statement's intermediate rows take more than %d MiB, the limit for one query; add a filter"
+                                        .formatted(stageBytes >> 20));
+                    }
                 }
                 reports.put(partition, output.finish());
             } catch (RuntimeException | StackOverflowError | OutOfMemoryError e) {

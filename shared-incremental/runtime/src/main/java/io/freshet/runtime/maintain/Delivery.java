@@ -63,6 +63,7 @@ final class Delivery extends OutboxOutput {
         link = used;
         OutboxRecord due = outbox().durable();
         tasks++;
+        long startNanos = System.nanoTime();
         workshop.mailbox()
                 .inBackground(
                         () -> used.deliver(due),
@@ -70,6 +71,7 @@ final class Delivery extends OutboxOutput {
                             finish(epoch);
                             trouble().clear();
                             lastCommitNanos = System.nanoTime();
+                            workshop.tally().committed(definition().id(), startNanos);
                         },
                         failure -> {
                             finish(used.delivered());

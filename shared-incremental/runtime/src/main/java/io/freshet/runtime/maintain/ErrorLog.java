@@ -39,12 +39,15 @@ public final class ErrorLog {
         return log;
     }
 
-    synchronized void add(String relationId, List<InputError> errors, long nowMillis) {
+    /** Says how many of the errors were new. */
+    synchronized int add(String relationId, List<InputError> errors, long nowMillis) {
         if (errors.isEmpty()) {
-            return;
+            return 0;
         }
+        int before = byRelation.getOrDefault(relationId, Map.of()).size();
         errors.forEach(error -> put(new Entry(relationId, error, nowMillis)));
         Collection<Entry> entries = requireNonNull(byRelation.get(relationId)).values();
+        int added = entries.size() - before;
         long chars = entries.stream()
                 .mapToLong(entry -> entry.error().payload().length())
                 .sum();
@@ -53,6 +56,7 @@ public final class ErrorLog {
             chars -= oldest.next().error().payload().length();
             oldest.remove();
         }
+        return added;
     }
 
     private void put(Entry entry) {

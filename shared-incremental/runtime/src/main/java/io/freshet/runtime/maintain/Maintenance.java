@@ -336,6 +336,8 @@ public final class Maintenance implements AutoCloseable {
                                 Maps.filterValues(record.jobs(), job -> job.imageEpoch() > 0),
                                 EpochRecord.JobRecord::imageEpoch),
                         Map.of(),
+                        Map.of(),
+                        Timing.NONE,
                         Statistics.NONE));
     }
 

@@ -37,6 +37,7 @@ final class Stepper {
     private final Roster roster;
     private final ErrorLog errors;
     private final EpochFiles files;
+    private final Tally tally;
     private final Map<String, String> readerStages = new HashMap<>();
     private long epoch;
     private long sourceRows;
@@ -54,7 +55,14 @@ final class Stepper {
     /** How many rows a step read, and by relation id, why some reads failed and so count for nothing. */
     record Result(long rows, Map<String, Throwable> failedReads) {}
 
-    Stepper(Deployment deployment, StageExecutor executor, Roster roster, ErrorLog errors, EpochFiles files) {
+    Stepper(
+            Deployment deployment,
+            StageExecutor executor,
+            Roster roster,
+            ErrorLog errors,
+            EpochFiles files,
+            Tally tally) {
+        this.tally = tally;
         this.deployment = deployment;
         this.executor = executor;
         this.roster = roster;
@@ -112,12 +120,14 @@ final class Stepper {
             List<TaskReport> reports = outcome.reportsOf(stage.id());
             Optional.ofNullable(outcome.failures().get(stage.id()))
                     .ifPresent(failure -> failures.putIfAbsent(stage.owner(), failure));
-            reports.forEach(
-                    report -> report.errors().forEach((id, found) -> errors.add(id, found, deployment.nowMillis())));
+            reports.forEach(report -> report.errors()
+                    .forEach((id, found) -> tally.addErrors(id, errors.add(id, found, deployment.nowMillis()))));
             Read read = reads.get(stage.owner());
             if (read != null) {
                 long count = reports.stream().mapToLong(TaskReport::rows).sum();
                 rows += count;
+                // A view that is read from its table has had its rows counted.
+                tally.addRows(stage.owner(), roster.input(stage.owner()).isPresent() ? count : 0);
                 sourceRows += read.external() ? count : 0;
                 List<EventTimes.Report> times = reports.stream()
                         .map(TaskReport::report)
@@ -204,6 +214,11 @@ final class Stepper {
             roster.fail(job, failure);
             return;
         }
+        tally.addRows(
+                job.id(),
+                outcome.reportsOf(last.id()).stream()
+                        .mapToLong(TaskReport::takenRows)
+                        .sum());
         List<Serializable> reports = last.reports(outcome);
         if (!reports.isEmpty()) {
             job.timeline().changed();

@@ -249,12 +249,14 @@ final class TableOutput implements Output, Rounds.Member {
     private void start(Task task, boolean commit) {
         MaintainedTable open = table();
         long before = open.publishedEpoch();
+        long startNanos = System.nanoTime();
         run(task::run, failure -> taskFailed(open, failure), completion -> {
             completion.run();
             trouble.clear();
             if (commit && open.publishedEpoch() > before) {
                 upkeepsNext = true;
                 lastCommitNanos = System.nanoTime();
+                workshop.tally().committed(definition.id(), startNanos);
                 requireNonNull(listener).committed();
             }
         });

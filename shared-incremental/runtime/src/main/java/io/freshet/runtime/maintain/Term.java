@@ -23,6 +23,7 @@ final class Term implements AutoCloseable {
     private final Deployment deployment;
     private final Mailbox mailbox;
     private final Tickets tickets = new Tickets();
+    private final Tally tally = new Tally();
     private final StageExecutor executor;
     private final ErrorLog errors;
     private final Roster roster;
@@ -55,9 +56,10 @@ final class Term implements AutoCloseable {
                         deployment.scratch());
         lanes = new Lanes(Math.max(4, executor.partitions()), deployment::nowMillis);
         rounds = new Rounds(deployment::nowMillis);
-        roster = new Roster(new Workshop(deployment, tickets, mailbox, files, lanes, executor.partitions()), record);
+        roster = new Roster(
+                new Workshop(deployment, tickets, mailbox, files, lanes, tally, executor.partitions()), record);
         roster.follow(control.latest().definitions());
-        stepper = new Stepper(deployment, executor, roster, errors, files);
+        stepper = new Stepper(deployment, executor, roster, errors, files, tally);
         common = new CommonFlow(roster, stepper, deployment.host().stepRows(), deployment::nowMillis);
         catchUp = new CatchUp(roster, stepper, deployment.host().stepRows());
         checkpoints = new Checkpoints(deployment, leaseholder, roster, errors, files, tickets);
@@ -158,6 +160,7 @@ final class Term implements AutoCloseable {
                         || waits.stream().anyMatch(wait -> wait.wantsCheckpoint(this))
                         || roster.commonJobs().stream()
                                 .anyMatch(job -> job.output().awaitsCheckpoint()));
+        long startNanos = System.nanoTime();
         boolean stepped = common.step(checkpoint, read, waits.stream().anyMatch(Wait::awaitsTimers));
         if (checkpoint) {
             long commonEpoch = stepper.epoch();
@@ -169,6 +172,9 @@ final class Term implements AutoCloseable {
             }
             stepper.takeUnsaved();
             checkpoints.record(commonEpoch, stepper.epoch());
+            if (!checkpoints.unsaved()) {
+                tally.checkpointed(startNanos);
+            }
             stepper.release();
         } else {
             stepped |= read && catchUp.step();
@@ -219,6 +225,8 @@ final class Term implements AutoCloseable {
                                 .isPresent())
                         .collect(Collectors.toMap(
                                 Job::id, job -> job.output().table().published().metadataLocation())),
+                tally.figures(roster, now),
+                tally.checkpoints(),
                 new Statistics(
                         stepper.epoch(),
                         stepper.sourceRows(),

@@ -8,7 +8,13 @@ import io.freshet.runtime.outbox.Blackhole;
 
 /** What the jobs of one term share. */
 record Workshop(
-        Deployment deployment, Tickets tickets, Mailbox mailbox, EpochFiles files, Lanes lanes, int partitions) {
+        Deployment deployment,
+        Tickets tickets,
+        Mailbox mailbox,
+        EpochFiles files,
+        Lanes lanes,
+        Tally tally,
+        int partitions) {
     Trouble trouble(Definition definition) {
         return new Trouble(definition.title(), tickets, deployment::nowMillis);
     }

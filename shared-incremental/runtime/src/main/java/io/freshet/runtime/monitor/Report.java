@@ -6,6 +6,7 @@ import io.freshet.runtime.control.Status;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
 import io.freshet.runtime.deployment.Deployment;
+import io.freshet.runtime.maintain.Figures;
 import io.freshet.runtime.maintain.Maintenance;
 import io.freshet.runtime.maintain.Overview;
 import io.freshet.runtime.session.SystemTable;
@@ -38,6 +39,7 @@ public record Report(
      * A source, table, view, sink or subscription.
      *
      * @param inputs the ids of those whose rows flow into it
+     * @param figures known only to the maintainer, and only while something reads or writes it
      */
     public record Relation(
             String id,
@@ -47,7 +49,8 @@ public record Report(
             String status,
             @Nullable String error,
             @Nullable Long lagMillis,
-            List<String> inputs) {}
+            List<String> inputs,
+            @Nullable Figures figures) {}
 
     @SuppressWarnings("ReferenceEquality") // An idle maintainer's statistics are all zero too.
     public static Report of(Deployment deployment, Maintenance maintenance) {
@@ -69,7 +72,8 @@ public record Report(
                     SystemTable.statusOf(definition, overview, maintained),
                     status == null ? null : status.error(),
                     status == null ? null : status.lagMillis(deployment.nowMillis()),
-                    inputsOf(definition, definitions)));
+                    inputsOf(definition, definitions),
+                    overview.figures().get(definition.id())));
         }
         MemoryBudget budget = deployment.scratch().budget();
         return new Report(

@@ -6,6 +6,7 @@ import com.google.common.base.Throwables;
 import com.google.common.math.LongMath;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
+import io.freshet.engine.data.BatchLimit;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.DeltaStream;
 import io.freshet.engine.data.InputError;
@@ -30,6 +31,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -39,6 +41,9 @@ import org.jspecify.annotations.Nullable;
 public final class OneOff {
     private static final String OWNER = "query";
     private static final String RESULT = "result";
+
+    /** The rows that pass between a query's stages spill to disk, so they may take this many times as much as its result. */
+    private static final int SPILL_FACTOR = 16;
 
     private final Deployment deployment;
     private final BooleanSupplier cancelled;
@@ -126,8 +131,19 @@ public final class OneOff {
                 .map(stage ->
                         StageWork.fresh(stage, splits.getOrDefault(stage.id(), List.of()), !stage.source(), partitions))
                 .toList();
-        try (LocalExecutor executor =
-                new LocalExecutor(partitions, deployment.threads().queries(), deployment.scratch(), cancelled)) {
+        Executor threads = task -> deployment
+                .threads()
+                .queries()
+                .execute(() -> BatchLimit.within(resultBytes, () -> {
+                    task.run();
+                    return true;
+                }));
+        try (LocalExecutor executor = new LocalExecutor(
+                partitions,
+                threads,
+                deployment.scratch(),
+                cancelled,
+                LongMath.saturatedMultiply(resultBytes, SPILL_FACTOR))) {
             StageExecutor.Outcome outcome = executor.run(StepFacts.oneOff(clockMicros), stages);
             for (Throwable failure : outcome.failures().values()) {
                 Throwables.throwIfInstanceOf(failure, FreshetException.class);

@@ -61,13 +61,17 @@ final class ResultRows {
 
     private void checkSize(long bytes) {
         if (bytes > maxBytes) {
-            throw new FreshetException(
-                    ErrorCode.LIMIT_EXCEEDED,
-                    "the statement's rows take more than %d MiB, %s; add a LIMIT or a filter"
-                            .formatted(
-                                    maxBytes >> 20,
-                                    maxBytes == MAX_BYTES ? "a quarter of the heap" : "the limit for one query"));
+            throw tooLarge(maxBytes);
         }
+    }
+
+    static FreshetException tooLarge(long maxBytes) {
+        return new FreshetException(
+                ErrorCode.LIMIT_EXCEEDED,
+                "the statement's rows take more than %d MiB, %s; add a LIMIT or a filter"
+                        .formatted(
+                                maxBytes >> 20,
+                                maxBytes == MAX_BYTES ? "a quarter of the heap" : "the limit for one query"));
     }
 
     /** At least the first {@code count} rows. */

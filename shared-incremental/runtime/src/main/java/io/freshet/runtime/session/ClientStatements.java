@@ -4,6 +4,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
+import io.freshet.engine.data.BatchLimit;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.plan.Plan;
 import io.freshet.engine.plan.PlanNode;
@@ -71,7 +72,8 @@ public final class ClientStatements {
     }
 
     public Answer execute(Call call, List<Parameter> parameters, @Nullable HostRelations added) {
-        Optional<Answer> found = added == null ? lookUp(call, parameters) : Optional.empty();
+        Optional<Answer> found =
+                added == null ? BatchLimit.within(resultBytes, () -> lookUp(call, parameters)) : Optional.empty();
         if (found.isPresent()) {
             return found.get();
         }

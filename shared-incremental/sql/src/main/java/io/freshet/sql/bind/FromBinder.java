@@ -1,5 +1,6 @@
 package io.freshet.sql.bind;
 
+import io.freshet.sql.Dialect;
 import io.freshet.sql.RelationInfo;
 import io.freshet.sql.StoredQuery;
 import io.freshet.sql.dialect.Term;
@@ -14,6 +15,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.calcite.sql.JoinType;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
@@ -120,6 +122,17 @@ final class FromBinder {
             String name = CallParts.of(call).name(binding.dialect());
             rows = tableFunction(call, name, alias);
             range = new Scope.Range(null, name);
+        } else if (source.getKind() == SqlKind.COLLECTION_TABLE
+                && binding.language() == Dialect.POSTGRES
+                && ((SqlCall) source).operand(0) instanceof SqlCall call
+                && call.getOperator() instanceof SqlFunction
+                && Mark.WITH_ORDINALITY.strip(call.getOperandList()).size() == call.operandCount()) {
+            String name = CallParts.of(call).name(binding.dialect());
+            rows = new SetFunctionBinder(binding, call)
+                    .single(
+                            alias == null ? name : alias.getSimple(),
+                            bindLateral(List.of(call)).get(0));
+            range = new Scope.Range(null, name);
         } else if (source.getKind() == SqlKind.LATERAL
                 && ((SqlCall) source).operand(0).isA(SqlKind.QUERY)) {
             rows = lateral.subquery(((SqlCall) source).operand(0));
@@ -152,14 +165,18 @@ final class FromBinder {
     private Rows tableFunction(SqlCall call, String name, @Nullable SqlIdentifier alias) {
         List<SqlNode> written = Mark.WITH_ORDINALITY.strip(call.getOperandList());
         boolean numbered = written.size() < call.operandCount();
-        List<Term> arguments = binding.inside(
-                lateral, () -> new ExpressionBinder(binding, Scope.empty(binding.dialect()), "FROM").bindAll(written));
-        Rows rows = new SetFunctionBinder(binding, call).table(name, arguments, numbered);
+        Rows rows = new SetFunctionBinder(binding, call).table(name, bindLateral(written), numbered);
         return alias != null
                         && rows.schema().size() == (numbered ? 2 : 1)
                         && rows.schema().field(0).name().equals(name)
                 ? rows.renamed(List.of(alias.getSimple()), alias)
                 : rows;
+    }
+
+    private List<Term> bindLateral(List<SqlNode> expressions) {
+        return binding.inside(
+                lateral,
+                () -> new ExpressionBinder(binding, Scope.empty(binding.dialect()), "FROM").bindAll(expressions));
     }
 
     private Scope scope(

@@ -67,6 +67,15 @@ final class SetFunctionBinder {
         return rows();
     }
 
+    /** The one row that a scalar function gives in FROM. */
+    Rows single(String name, Term value) {
+        if (value.type().kind() == Kind.STRUCT) {
+            throw Errors.unsupported(place, "a function in FROM that gives a struct");
+        }
+        columns.add(new Item(name, value, place));
+        return rows();
+    }
+
     /** The result columns of a call in the select list. Only Spark's generators have more than one. */
     List<Item> selected(String name, List<Term> arguments) {
         bind(name, arguments, false);
