@@ -20,7 +20,7 @@ import java.util.concurrent.Executor;
 import org.apache.iceberg.util.SerializationUtil;
 
 /** Freshet in this process, on a local home. All that a stage takes is serialized first, as it is under Spark. */
-final class Follower implements AutoCloseable {
+public final class Follower implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(90);
 
     private static final Host HOST = new Host() {
@@ -70,12 +70,12 @@ final class Follower implements AutoCloseable {
         freshet = Freshet.open(settings, HOST);
     }
 
-    Follower(Path home) {
+    public Follower(Path home) {
         this(home, Map.of("parallelism", "3"));
     }
 
     /** Runs statements, and gives the last one's rows. */
-    List<List<String>> run(String... statements) {
+    public List<List<String>> run(String... statements) {
         io.freshet.runtime.Session session = freshet.newSession();
         List<List<String>> rows = List.of();
         for (String statement : statements) {
@@ -94,13 +94,13 @@ final class Follower implements AutoCloseable {
     }
 
     /** Stops, lets something happen, and starts again. */
-    void restart(Callable<?> meanwhile) throws Exception {
+    public void restart(Callable<?> meanwhile) throws Exception {
         freshet.close();
         meanwhile.call();
         freshet = Freshet.open(settings, HOST);
     }
 
-    static void await(String what, Callable<Boolean> condition) throws Exception {
+    public static void await(String what, Callable<Boolean> condition) throws Exception {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         while (!condition.call()) {
             assertThat(deadline - System.nanoTime()).as("time left for " + what).isPositive();

@@ -373,7 +373,7 @@ final class Input implements AutoCloseable {
     }
 
     void readFailed(Throwable failure) {
-        reading.failed(failure);
+        reading.failed(LostInput.withRemedy(definition, failure));
         if (latest != null && heading != null) {
             // The newer end may be readable, but the backlog is as old as it was.
             latest = new Poll(latest.source(), latest.table(), latest.end(), latest.ticket(), heading.millis());
