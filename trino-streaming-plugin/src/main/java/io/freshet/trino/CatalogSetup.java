@@ -62,7 +62,8 @@ record CatalogSetup(
                 shared.memoryBytes(),
                 shared.checkpointInterval(),
                 shared.deployment(),
-                shared.maintain());
+                shared.maintain(),
+                shared.secrets());
         return new CatalogSetup(catalogName, settings, Map.copyOf(properties), borrows);
     }
 

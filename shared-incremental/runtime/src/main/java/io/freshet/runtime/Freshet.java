@@ -2,6 +2,8 @@ package io.freshet.runtime;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import io.freshet.engine.source.Source;
+import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.catalog.Lake;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
@@ -60,6 +62,16 @@ public final class Freshet implements AutoCloseable {
     /** The deployment's own catalog, which the caller does not close. */
     public Lake lake() {
         return deployment.tables().lake(null);
+    }
+
+    /** A definition's catalog with its passwords, for a host that opens it by itself. */
+    public CatalogSpec unseal(CatalogSpec catalog) {
+        return deployment.vault().unseal(catalog);
+    }
+
+    /** A source for a host to read by itself and to close. Its splits hold its passwords. */
+    public Source openSource(Definition.SourceDefinition definition) {
+        return deployment.connectors().open(definition.spec());
     }
 
     /** A definition's Iceberg table, as its catalog has it now. */

@@ -5,6 +5,7 @@ import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.write.Offload;
 import io.freshet.runtime.execute.LocalExecutor;
 import io.freshet.runtime.execute.StageExecutor;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import org.apache.iceberg.catalog.Catalog;
@@ -33,6 +34,11 @@ public interface Host {
     /** Where delete files are written and rows are compacted. */
     default Offload offload() {
         return Offload.NONE;
+    }
+
+    /** The environment variables, where secrets and their key may be. */
+    default Map<String, String> environment() {
+        return System.getenv();
     }
 
     default long nowMillis() {

@@ -9,6 +9,7 @@ import io.freshet.engine.FreshetException;
 import io.freshet.engine.Options;
 import io.freshet.engine.row.KeyGroups;
 import io.freshet.iceberg.catalog.CatalogSpec;
+import io.freshet.runtime.secret.SecretSettings;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
@@ -33,7 +34,8 @@ public record Settings(
         long memoryBytes,
         Duration checkpointInterval,
         String deployment,
-        boolean maintain) {
+        boolean maintain,
+        SecretSettings secrets) {
     private static final String FILE = "freshet.properties";
     private static final String CATALOG_TYPE = "catalog.type";
     private static final Set<String> NAMES =
@@ -65,7 +67,7 @@ public record Settings(
     /** Settings by the names that {@code freshet.properties} uses. */
     public static Settings of(Path home, Map<String, String> values) {
         Options options = new Options(FILE, values);
-        options.allowOnly(Sets.union(NAMES, CatalogSpec.OPTION_NAMES));
+        options.allowOnly(Sets.union(Sets.union(NAMES, SecretSettings.NAMES), CatalogSpec.OPTION_NAMES));
         Path folder = home.toAbsolutePath().normalize();
         boolean embedded = "embedded".equals(values.get(CATALOG_TYPE))
                 || Collections.disjoint(values.keySet(), CatalogSpec.OPTION_NAMES);
@@ -84,7 +86,8 @@ public record Settings(
                 Duration.ofMillis(
                         Quantities.millis(options, "checkpoint.interval").orElse(10_000L)),
                 deployment,
-                options.flag("maintain").orElse(embedded));
+                options.flag("maintain").orElse(embedded),
+                SecretSettings.of(folder, options));
     }
 
     /** The home's own catalog, whose files are elsewhere if a warehouse is named. */

@@ -34,16 +34,22 @@ final class World {
     final Path home;
     final Random random;
     final List<Node> nodes = new ArrayList<>();
+    final Map<String, String> environment = new HashMap<>();
     private long nowMillis = System.currentTimeMillis() / 60_000 * 60_000;
 
     World(Path home, long seed) {
         this.home = home;
+        environment.put("XDG_CONFIG_HOME", home.resolve("config").toString());
         random = new Random(seed);
     }
 
     /** Starts a process. Settings are given as names and values in turn. */
     Node start(String... settings) {
         return new Node().open(settings);
+    }
+
+    long nowMillis() {
+        return nowMillis;
     }
 
     void skip(long millis) {
@@ -65,6 +71,9 @@ final class World {
     /** A process. */
     final class Node implements Host, Host.Driver, AutoCloseable {
         final Faults faults = new Faults();
+        /** The catalogs that it has opened, with their passwords. */
+        final List<CatalogSpec> opened = new ArrayList<>();
+
         boolean clustered;
 
         /** The budget of the views, once this process maintains them. */
@@ -174,6 +183,7 @@ final class World {
 
         @Override
         public Catalog openCatalog(CatalogSpec spec) {
+            opened.add(spec);
             return faults.wrap(spec.open());
         }
 
@@ -193,6 +203,11 @@ final class World {
         @Override
         public long nowMillis() {
             return nowMillis;
+        }
+
+        @Override
+        public Map<String, String> environment() {
+            return environment;
         }
 
         @Override

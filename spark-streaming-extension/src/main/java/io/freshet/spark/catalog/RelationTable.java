@@ -11,7 +11,6 @@ import io.freshet.iceberg.read.TableImage;
 import io.freshet.runtime.Freshet;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
-import io.freshet.runtime.deployment.Connectors;
 import io.freshet.runtime.maintain.ViewRows;
 import io.freshet.runtime.query.FixedInput;
 import io.freshet.spark.bridge.SparkErrors;
@@ -70,8 +69,8 @@ record RelationTable(
 
     private Object now(Freshet freshet, Map<String, ViewRows> views) {
         if (relation instanceof Definition.SourceDefinition external) {
-
-            try (Source source = Connectors.open(external.spec())) {
+            external.requireRows();
+            try (Source source = freshet.openSource(external)) {
                 return source.end();
             }
         }
@@ -111,7 +110,7 @@ record RelationTable(
 
     private RelationScan scan(Object pinned) {
         if (relation instanceof Definition.SourceDefinition external) {
-            try (Source source = Connectors.open(external.spec())) {
+            try (Source source = Attachment.of(spark).freshet().openSource(external)) {
                 FixedInput rows = FixedInput.of(source, source.available(external.start(), null), (String) pinned);
                 return new RelationScan(name(), relation.columns(), rows, null);
             }

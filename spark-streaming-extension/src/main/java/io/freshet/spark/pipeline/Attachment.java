@@ -177,8 +177,10 @@ public final class Attachment {
                 ? Map.entry(named.name(), named.options())
                 : Map.entry(
                         "freshet",
-                        SparkCatalogOptions.describe(Objects.requireNonNullElse(
-                                catalog, settings.shared().catalog())));
+                        SparkCatalogOptions.describe(
+                                catalog == null
+                                        ? settings.shared().catalog()
+                                        : freshet().unseal(catalog)));
     }
 
     private void close() {

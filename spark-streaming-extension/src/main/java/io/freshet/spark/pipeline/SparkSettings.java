@@ -71,7 +71,8 @@ record SparkSettings(
                         Math.min(settings.memoryBytes(), Runtime.getRuntime().maxMemory() / 2),
                         settings.checkpointInterval(),
                         settings.deployment(),
-                        settings.maintain() && (catalog == null || values.containsKey("maintain"))),
+                        settings.maintain() && (catalog == null || values.containsKey("maintain")),
+                        settings.secrets()),
                 catalog,
                 values.containsKey("memory") ? settings.memoryBytes() : null,
                 stepRows.orElse(STEP_ROWS_PER_PARTITION * settings.parallelism()));

@@ -18,7 +18,10 @@ record HiddenNames(SparkSession spark, Words words) implements Access {
 
     @Override
     public void check(Action action, ObjectKind kind, String schema, String name) {
-        if (action == Action.CREATE && kind != ObjectKind.SINK && kind != ObjectKind.CONNECTION) {
+        if (action == Action.CREATE
+                && kind != ObjectKind.SINK
+                && kind != ObjectKind.CONNECTION
+                && kind != ObjectKind.SECRET) {
             refuseIfHidden(schema, name);
         }
     }

@@ -32,7 +32,8 @@ final class Prompt implements Closeable {
     private static final Set<String> QUIT = Set.of("\\q", "quit", "exit");
     private static final Set<String> HELP = Set.of("\\?", "help");
     private static final Pattern CREDENTIAL = Pattern.compile(
-            "(secret|password|token|credential|jaas|[._]key\\b)[\\w.\"'-]*\\s*=", Pattern.CASE_INSENSITIVE);
+            "(secret|password|token|credential|jaas|[._]key\\b)[\\w.\"'-]*\\s*=|(create|alter)\\s+secret|://[^/\\s]*@",
+            Pattern.CASE_INSENSITIVE);
     private static final String HELP_TEXT = """
             End a statement with a semicolon. Some to start with:
               SHOW SOURCES;  SHOW TABLES;  SHOW MATERIALIZED VIEWS;  SHOW SINKS;

@@ -14,14 +14,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A deployment's control table, read and changed as a whole. Any thread may use it. */
 public final class Control {
     private static final int MAX_SWAPS = 100;
-    private static final Pattern FORMAT = Pattern.compile("^\\{\"format\":(\\d{1,9})");
 
     private final ControlTable table;
     private final Documents documents;
@@ -80,13 +77,7 @@ public final class Control {
         if (value == null) {
             return ControlState.INITIAL;
         }
-        Matcher format = FORMAT.matcher(value);
-        if (format.find() && Integer.parseInt(format.group(1)) > ControlState.FORMAT) {
-            throw new FreshetException(
-                    ErrorCode.NOT_SUPPORTED,
-                    "this deployment is stored in format %s, and this version of Freshet reads up to format %d; upgrade it"
-                            .formatted(format.group(1), ControlState.FORMAT));
-        }
+        Documents.checkFormat("this deployment", value);
         return Json.read(value, ControlState.class);
     }
 

@@ -1,5 +1,6 @@
 package io.freshet.runtime.control;
 
+import io.freshet.engine.StoredFormat;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +22,8 @@ public record ControlState(
         @Nullable String recordFile,
         List<Request> requests,
         Map<String, Status> statuses) {
-    static final int FORMAT = 1;
-    static final ControlState INITIAL = new ControlState(FORMAT, 0, null, null, null, List.of(), Map.of());
+    static final ControlState INITIAL =
+            new ControlState(StoredFormat.VERSION, 0, null, null, null, List.of(), Map.of());
 
     /**
      * The right to maintain.

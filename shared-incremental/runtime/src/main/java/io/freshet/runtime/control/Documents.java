@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.Json;
+import io.freshet.engine.StoredFormat;
 import io.freshet.engine.io.FileStore;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
@@ -13,15 +14,27 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import java.util.zip.ZipException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Records as files of gzipped JSON in the warehouse. Gzip's checksum tells a damaged file. */
+/** Records as files of gzipped JSON in the warehouse, each with its format. Gzip's checksum tells a damaged file. */
 public record Documents(FileStore files) {
     private static final Logger LOG = LoggerFactory.getLogger(Documents.class);
+    private static final Pattern FORMAT = Pattern.compile("^\\{\"format\":(\\d{1,9}),");
+    private static final String OPENING = "{\"format\":" + StoredFormat.VERSION + ",\"record\":";
+
+    /** Refuses JSON whose first property names a newer format, whatever the rest of it is like. */
+    static void checkFormat(String subject, String json) {
+        Matcher format = FORMAT.matcher(json);
+        if (format.find()) {
+            StoredFormat.check(subject, Integer.parseInt(format.group(1)));
+        }
+    }
 
     /** Writes a new file whose location starts with the prefix, and gives that location. */
     public String write(String prefix, Object value) {
@@ -29,7 +42,7 @@ public record Documents(FileStore files) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try {
             try (OutputStream compressing = new GZIPOutputStream(bytes)) {
-                compressing.write(Json.write(value).getBytes(UTF_8));
+                compressing.write((OPENING + Json.write(value) + "}").getBytes(UTF_8));
             }
             try (OutputStream output = files.create(location)) {
                 bytes.writeTo(output);
@@ -42,9 +55,22 @@ public record Documents(FileStore files) {
     }
 
     public <T> T read(String location, Class<T> type) {
+        String json = text(location);
+        checkFormat(location, json);
+        if (!json.startsWith(OPENING)) {
+            throw new FreshetException(ErrorCode.CORRUPT, location + " is damaged: it does not start with its format");
+        }
+        try {
+            return Json.read(json.substring(OPENING.length(), json.length() - 1), type);
+        } catch (FreshetException e) {
+            throw new FreshetException(ErrorCode.CORRUPT, location + " is damaged: " + e.getMessage(), e);
+        }
+    }
+
+    private String text(String location) {
         try (InputStream raw = files.open(location, 0);
                 InputStream input = new GZIPInputStream(raw)) {
-            return Json.read(new String(input.readAllBytes(), UTF_8), type);
+            return new String(input.readAllBytes(), UTF_8);
         } catch (ZipException | EOFException e) {
             throw new FreshetException(ErrorCode.CORRUPT, location + " is damaged: " + FreshetException.describe(e), e);
         } catch (IOException | RuntimeException e) {

@@ -3,6 +3,7 @@ package io.freshet.runtime.definition;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.google.common.collect.Streams;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.Json;
@@ -17,6 +18,7 @@ import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
 import io.freshet.engine.type.Type;
 import io.freshet.iceberg.catalog.CatalogSpec;
+import io.freshet.runtime.secret.Sealed;
 import io.freshet.sql.Dialect;
 import io.freshet.sql.StoredText;
 import io.freshet.sql.statement.ObjectKind;
@@ -32,7 +34,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Something that a CREATE has made. Its id is permanent: one made anew under the same name has another. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "definition")
-public sealed interface Definition {
+public sealed interface Definition
+        permits Definition.Relation,
+                Definition.Located,
+                Definition.Computed,
+                Definition.Expanded,
+                Definition.ConnectionDefinition,
+                Secret {
     Header header();
 
     ObjectKind kind();
@@ -43,7 +51,8 @@ public sealed interface Definition {
 
     /** The ids of what must not be dropped before this is. */
     default List<String> dependencies() {
-        return Stream.concat(ownDependencies(), header().uses().stream())
+        Stream<String> secrets = header().options().values().stream().flatMap(value -> Sealed.secretId(value).stream());
+        return Streams.concat(ownDependencies(), header().uses().stream(), secrets)
                 .distinct()
                 .toList();
     }
@@ -71,7 +80,7 @@ public sealed interface Definition {
      *
      * @param sql the statement, with its secrets left out
      * @param uses the ids of what its text names, and no plan of its own reads
-     * @param options the WITH clause in force, with its secrets
+     * @param options the WITH clause in force, with its passwords {@link Sealed}
      */
     record Header(
             String id,

@@ -1,11 +1,18 @@
 package io.freshet.runtime.deployment;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.freshet.engine.Options;
 import io.freshet.engine.Spelling;
+import io.freshet.engine.sink.Sink;
+import io.freshet.engine.sink.SinkSpec;
 import io.freshet.engine.source.Source;
 import io.freshet.engine.source.SourceConnector;
 import io.freshet.engine.source.SourceSpec;
+import io.freshet.runtime.outbox.SinkConnectors;
+import io.freshet.runtime.secret.Sealed;
+import io.freshet.runtime.secret.Vault;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -13,7 +20,7 @@ import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** The source connectors on the class path. */
+/** Opens sources and sinks with the connectors on the class path. Only here do they get their passwords. */
 public final class Connectors {
     private static final Map<String, SourceConnector> BY_NAME = new TreeMap<>();
 
@@ -22,16 +29,40 @@ public final class Connectors {
                 .forEach(connector -> BY_NAME.put(connector.name(), connector));
     }
 
-    private Connectors() {}
+    private final Vault vault;
+
+    Connectors(Vault vault) {
+        this.vault = vault;
+    }
 
     /** Checks the spec and makes its source, which has contacted nothing yet. */
-    public static Source open(SourceSpec spec) {
-        return connectorOf(spec).open(spec);
+    public Source open(SourceSpec spec) {
+        return connectorOf(spec).open(unsealed(spec));
+    }
+
+    /** The same for a sink. */
+    public Sink open(SinkSpec spec) {
+        return SinkConnectors.open(new SinkSpec(
+                spec.name(),
+                spec.id(),
+                spec.schema(),
+                spec.key(),
+                spec.appendOnly(),
+                vault.unseal("sink \"" + spec.name() + "\"", spec.options()),
+                spec.format(),
+                spec.encoding()));
     }
 
     /** See {@link SourceConnector#complete}. */
-    public static SourceSpec complete(SourceSpec spec, boolean infer) {
-        return connectorOf(spec).complete(spec, infer);
+    public SourceSpec complete(SourceSpec spec, boolean infer) {
+        SourceSpec completed = connectorOf(spec).complete(unsealed(spec), infer);
+        Map<String, String> options = new HashMap<>(completed.options());
+        options.putAll(Maps.filterValues(spec.options(), Sealed::is));
+        return completed.withOptions(options);
+    }
+
+    private SourceSpec unsealed(SourceSpec spec) {
+        return spec.withOptions(vault.unseal("source \"" + spec.name() + "\"", spec.options()));
     }
 
     private static SourceConnector connectorOf(SourceSpec spec) {

@@ -7,6 +7,7 @@ import io.freshet.runtime.Settings;
 import io.freshet.runtime.control.Control;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.secret.Vault;
 import java.util.List;
 
 /** One process's hold on a deployment. */
@@ -15,6 +16,8 @@ public final class Deployment implements AutoCloseable {
     private final Host host;
     private final ScratchFolder folder;
     private final Scratch scratch;
+    private final Vault vault;
+    private final Connectors connectors;
     private final Tables tables;
     private final Control control;
     private final Threads threads;
@@ -27,7 +30,9 @@ public final class Deployment implements AutoCloseable {
         }
         folder = new ScratchFolder(settings.home());
         scratch = new Scratch(new MemoryBudget(settings.memoryBytes()), folder.path());
-        tables = new Tables(host, settings.catalog());
+        vault = new Vault(settings, host.environment());
+        connectors = new Connectors(vault);
+        tables = new Tables(host, settings.catalog(), vault);
         try {
             control = new Control(tables.lake(null), settings.deployment());
         } catch (RuntimeException e) {
@@ -52,6 +57,14 @@ public final class Deployment implements AutoCloseable {
 
     public Scratch scratch() {
         return scratch;
+    }
+
+    public Vault vault() {
+        return vault;
+    }
+
+    public Connectors connectors() {
+        return connectors;
     }
 
     public Tables tables() {

@@ -10,6 +10,7 @@ import io.freshet.runtime.Host;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
 import io.freshet.runtime.definition.TablePlace;
+import io.freshet.runtime.secret.Vault;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,9 +26,11 @@ public final class Tables implements AutoCloseable {
 
     private final Host host;
     private final CatalogSpec own;
+    private final Vault vault;
     private final Map<CatalogSpec, Lake> lakes = new ConcurrentHashMap<>();
 
-    Tables(Host host, CatalogSpec own) {
+    Tables(Host host, CatalogSpec own, Vault vault) {
+        this.vault = vault;
         this.host = host;
         this.own = own;
     }
@@ -39,7 +42,8 @@ public final class Tables implements AutoCloseable {
         if (lake != null) {
             return lake;
         }
-        Lake opened = new Lake(host.openCatalog(spec), spec);
+        CatalogSpec unsealed = vault.unseal(spec);
+        Lake opened = new Lake(host.openCatalog(unsealed), unsealed);
         Lake rival = lakes.putIfAbsent(spec, opened);
         if (rival == null) {
             return opened;

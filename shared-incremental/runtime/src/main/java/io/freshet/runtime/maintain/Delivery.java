@@ -36,7 +36,10 @@ final class Delivery extends OutboxOutput {
         hangUp();
         if (dropped) {
             SinkSpec spec = spec();
-            workshop.deployment().threads().background().execute(() -> SinkLink.forget(spec));
+            workshop.deployment()
+                    .threads()
+                    .background()
+                    .execute(() -> SinkLink.forget(spec, workshop.deployment().connectors()));
         }
     }
 
@@ -57,9 +60,7 @@ final class Delivery extends OutboxOutput {
                 || !trouble().mayTry()) {
             return;
         }
-        SinkLink used = link == null
-                ? new SinkLink(spec(), workshop.deployment().control().documents())
-                : link;
+        SinkLink used = link == null ? new SinkLink(spec(), workshop.deployment()) : link;
         link = used;
         OutboxRecord due = outbox().durable();
         tasks++;

@@ -12,7 +12,6 @@ import io.freshet.runtime.control.EpochRecord;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
 import io.freshet.runtime.definition.TablePlace;
-import io.freshet.runtime.deployment.Connectors;
 import io.freshet.runtime.deployment.Deployment;
 import io.freshet.runtime.deployment.Spools;
 import java.util.List;
@@ -130,6 +129,11 @@ final class Input implements AutoCloseable {
         return definition;
     }
 
+    /** A source of its own for the caller to close. */
+    Source open(Definition.SourceDefinition external) {
+        return deployment.connectors().open(external.spec());
+    }
+
     boolean isTable() {
         return definition instanceof Definition.Located;
     }
@@ -229,7 +233,7 @@ final class Input implements AutoCloseable {
         nextPollMillis = now + (isTable() ? TABLE_POLL_MILLIS : SOURCE_POLL_MILLIS);
         if (source == null && definition instanceof Definition.SourceDefinition external) {
             try {
-                source = Connectors.open(external.spec());
+                source = open(external);
                 if (source instanceof LogSource opened) {
                     opened.attach(Spools.of(deployment, id()), requireNonNull(position));
                 }

@@ -4,7 +4,6 @@ import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.source.Source;
 import io.freshet.runtime.definition.Definition;
-import io.freshet.runtime.deployment.Connectors;
 
 /** Moves the readers of a source past the rows that it no longer holds. */
 final class LostInput {
@@ -31,7 +30,7 @@ final class LostInput {
         if (input == null || !(input.definition() instanceof Definition.SourceDefinition definition)) {
             return;
         }
-        try (Source source = Connectors.open(definition.spec())) {
+        try (Source source = input.open(definition)) {
             String position = input.position();
             if (position != null) {
                 input.moveTo(source.available(position, null));

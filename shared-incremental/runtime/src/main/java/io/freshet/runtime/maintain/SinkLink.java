@@ -6,8 +6,9 @@ import io.freshet.engine.sink.Sink;
 import io.freshet.engine.sink.SinkSpec;
 import io.freshet.runtime.control.Documents;
 import io.freshet.runtime.control.OutboxRecord;
+import io.freshet.runtime.deployment.Connectors;
+import io.freshet.runtime.deployment.Deployment;
 import io.freshet.runtime.outbox.ChangeBatches;
-import io.freshet.runtime.outbox.SinkConnectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,14 +18,16 @@ final class SinkLink implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SinkLink.class);
 
     private final SinkSpec spec;
+    private final Connectors connectors;
     private final Documents documents;
     private @Nullable Sink sink;
     private volatile long delivered;
     private volatile boolean cancelled;
 
-    SinkLink(SinkSpec spec, Documents documents) {
+    SinkLink(SinkSpec spec, Deployment deployment) {
         this.spec = spec;
-        this.documents = documents;
+        connectors = deployment.connectors();
+        documents = deployment.control().documents();
     }
 
     /** Delivers the first entries that the target lacks, and gives the last epoch that it then has. */
@@ -33,7 +36,7 @@ final class SinkLink implements AutoCloseable {
             return delivered;
         }
         if (sink == null) {
-            sink = SinkConnectors.open(spec);
+            sink = connectors.open(spec);
             delivered = checked(sink.resume(), outbox);
         }
         for (OutboxRecord.Entry entry : outbox.next(delivered, documents)) {
@@ -74,8 +77,8 @@ final class SinkLink implements AutoCloseable {
     }
 
     /** Has a dropped sink's target forget it, if it can. */
-    static void forget(SinkSpec spec) {
-        try (Sink dropped = SinkConnectors.open(spec)) {
+    static void forget(SinkSpec spec, Connectors connectors) {
+        try (Sink dropped = connectors.open(spec)) {
             dropped.forget();
         } catch (RuntimeException e) {
             LOG.debug("The target keeps the epoch of sink {}", spec.name(), e);

@@ -33,7 +33,7 @@ public record Report(
         long limitBytes,
         List<Relation> relations) {
     private static final Set<ObjectKind> WITHOUT_ROWS =
-            Set.of(ObjectKind.CONNECTION, ObjectKind.FUNCTION, ObjectKind.VIEW);
+            Set.of(ObjectKind.CONNECTION, ObjectKind.FUNCTION, ObjectKind.SECRET, ObjectKind.VIEW);
 
     /**
      * A source, table, view, sink or subscription.

@@ -13,7 +13,6 @@ import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definition.SourceDefinition;
 import io.freshet.runtime.definition.Definition.ViewDefinition;
 import io.freshet.runtime.definition.Definitions;
-import io.freshet.runtime.deployment.Connectors;
 import io.freshet.sql.parser.DefinitionText;
 import io.freshet.sql.statement.ObjectKind;
 import io.freshet.sql.statement.Statement;
@@ -167,7 +166,7 @@ final class Alteration {
     /** A job that is behind holds its new position durably only once it has caught up. */
     private void skipLost(SourceDefinition source) {
         // Asking here first spares the maintainer the wait for a source that is down.
-        try (Source reachable = Connectors.open(source.spec())) {
+        try (Source reachable = call.deployment().connectors().open(source.spec())) {
             reachable.end();
         }
         String sourceId = source.id();

@@ -35,7 +35,7 @@ public final class Call implements Maintenance.Watcher {
     private final Deployment deployment;
     private final Maintenance maintenance;
     private final SessionSettings settings;
-    private final String text;
+    private String text;
     private final Consumer<Progress> listener;
     private final AtomicBoolean cancelled;
     private final Set<String> notices = new LinkedHashSet<>();
@@ -70,6 +70,11 @@ public final class Call implements Maintenance.Watcher {
 
     String text() {
         return text;
+    }
+
+    /** Replaces the text with one that may be stored and shown. */
+    void showAs(String shown) {
+        text = shown;
     }
 
     /** The definitions as they were when the statement first asked. */

@@ -15,7 +15,6 @@ import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definition.SourceDefinition;
 import io.freshet.runtime.definition.Definition.ViewDefinition;
 import io.freshet.runtime.definition.Definitions;
-import io.freshet.runtime.deployment.Connectors;
 import io.freshet.runtime.deployment.Spools;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +30,7 @@ final class Captures {
         this.call = call;
     }
 
-    static void requireUnclaimed(Definitions definitions, LogSource log) {
+    void requireUnclaimed(Definitions definitions, LogSource log) {
         log.claim()
                 .ifPresent(claim -> definitions.logs().forEach(other -> {
                     try (LogSource theirs = open(other)) {
@@ -103,7 +102,7 @@ final class Captures {
         }
     }
 
-    private static ViewDefinition renewed(ViewDefinition table, Definitions definitions) {
+    private ViewDefinition renewed(ViewDefinition table, Definitions definitions) {
         Capture old = table.capture()
                 .orElseThrow(() -> new FreshetException(
                         ErrorCode.INVALID_STATEMENT,
@@ -176,7 +175,7 @@ final class Captures {
         }
     }
 
-    private static LogSource open(SourceDefinition source) {
-        return (LogSource) Connectors.open(source.spec());
+    private LogSource open(SourceDefinition source) {
+        return (LogSource) call.deployment().connectors().open(source.spec());
     }
 }

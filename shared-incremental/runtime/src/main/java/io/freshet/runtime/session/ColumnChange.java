@@ -31,7 +31,6 @@ import io.freshet.runtime.definition.Definitions;
 import io.freshet.runtime.definition.FeedPlans;
 import io.freshet.runtime.definition.NewColumns;
 import io.freshet.runtime.definition.Subscription;
-import io.freshet.runtime.deployment.Connectors;
 import io.freshet.sql.Selection;
 import io.freshet.sql.StoredFunction;
 import io.freshet.sql.parser.ScriptStatement;
@@ -142,8 +141,9 @@ final class ColumnChange {
             return fedBy(table, appended(table.ownSource().orElseThrow().spec().schema(), column));
         }
         // The upstream rows have values in the column already, so they are copied again.
-        try (LogSource log = (LogSource) Connectors.open(
-                ((SourceDefinition) call.names().byId(table.inputs().get(0))).spec())) {
+        try (LogSource log = (LogSource) call.deployment()
+                .connectors()
+                .open(((SourceDefinition) call.names().byId(table.inputs().get(0))).spec())) {
             UpstreamColumn upstream =
                     Captures.requireFit(log.describe(capture.table().name()), column);
             return table.capturing(capture.adding(upstream, column.type())
@@ -159,8 +159,8 @@ final class ColumnChange {
                 .withFeed(requireNonNull(table.feed()).withSource(changed));
     }
 
-    private static SourceSpec checked(SourceSpec spec) {
-        Connectors.open(spec).close();
+    private SourceSpec checked(SourceSpec spec) {
+        call.deployment().connectors().open(spec).close();
         return spec;
     }
 

@@ -13,7 +13,6 @@ import io.freshet.runtime.Result;
 import io.freshet.runtime.control.EpochRecord;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.TablePlace;
-import io.freshet.runtime.deployment.Connectors;
 import io.freshet.sql.statement.ObjectKind;
 import io.freshet.sql.statement.Statement;
 import io.freshet.sql.statement.Upstream;
@@ -63,7 +62,7 @@ final class Creation {
             if (call.names().byId(scan.relationId()) instanceof Definition.SourceDefinition definition) {
                 starts.put(definition.id(), definition.start());
                 if (skipExpired) {
-                    try (Source source = Connectors.open(definition.spec())) {
+                    try (Source source = call.deployment().connectors().open(definition.spec())) {
                         starts.put(
                                 definition.id(),
                                 source.available(

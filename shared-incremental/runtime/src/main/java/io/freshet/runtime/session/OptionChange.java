@@ -27,8 +27,6 @@ import io.freshet.runtime.definition.Definition.ViewDefinition;
 import io.freshet.runtime.definition.Definitions;
 import io.freshet.runtime.definition.Feed;
 import io.freshet.runtime.definition.TablePlace;
-import io.freshet.runtime.deployment.Connectors;
-import io.freshet.runtime.outbox.SinkConnectors;
 import io.freshet.sql.parser.DefinitionText;
 import io.freshet.sql.statement.Statement;
 import java.util.Collections;
@@ -103,7 +101,7 @@ final class OptionChange {
         DefinitionText text = old;
         for (String name : names) {
             String value = statement.set().get(name);
-            text = value == null ? text.withoutOption(name) : text.withOption(name, Secrets.shown(name, value));
+            text = value == null ? text.withoutOption(name) : new Sealing(call).show(text, name, value);
         }
         return text;
     }
@@ -183,7 +181,7 @@ final class OptionChange {
                 changed(old.options(), name -> !FIXED.contains(name)),
                 old.format(),
                 old.encoding());
-        try (Sink tried = SinkConnectors.open(spec)) {
+        try (Sink tried = call.deployment().connectors().open(spec)) {
             tried.check();
         }
         return new ConnectorSink(header, sink.plan(), sink.starts(), spec);
@@ -219,7 +217,7 @@ final class OptionChange {
                         name -> !FIXED.contains(name)
                                 && !WatermarkOptions.NAMES.contains(name)
                                 && !(target instanceof ViewDefinition && INTERVAL.contains(name))));
-        try (Source source = Connectors.open(spec)) {
+        try (Source source = call.deployment().connectors().open(spec)) {
             if (source instanceof LogSource log) {
                 call.names().definitions().capturesOf(old.id()).stream()
                         .findFirst()

@@ -15,7 +15,6 @@ import io.freshet.runtime.Answer;
 import io.freshet.runtime.Result;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
-import io.freshet.runtime.deployment.Connectors;
 import io.freshet.runtime.maintain.ViewRows;
 import io.freshet.runtime.query.FileCache;
 import io.freshet.runtime.query.FixedInput;
@@ -137,7 +136,7 @@ final class Queries {
 
     private FixedInput fix(Definition definition, Plan plan, Map<String, ViewRows> views, List<Source> opened) {
         if (definition instanceof Definition.SourceDefinition external) {
-            Source source = Connectors.open(external.spec());
+            Source source = call.deployment().connectors().open(external.spec());
             opened.add(source);
             return FixedInput.of(source, external, call::notice);
         }

@@ -78,11 +78,11 @@ final class QueuedCreation {
                 format == null ? null : format.format().toUpperCase(Locale.ROOT),
                 format == null ? null : format.encoding().toUpperCase(Locale.ROOT));
         Plan plan;
-        try (Sink sink = SinkConnectors.open(specOf.apply(query))) {
+        try (Sink sink = call.deployment().connectors().open(specOf.apply(query))) {
             plan = sink.keyed() ? new SinkCreation(call).upsert(query, named) : query;
         }
         SinkSpec spec = specOf.apply(plan);
-        return new Opened(plan, spec, SinkConnectors.open(spec));
+        return new Opened(plan, spec, call.deployment().connectors().open(spec));
     }
 
     /** The WITH clause and the options of the format. */

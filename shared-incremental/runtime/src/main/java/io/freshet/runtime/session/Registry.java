@@ -57,7 +57,7 @@ final class Registry {
                 UUID.randomUUID().toString(),
                 schema,
                 name.name(),
-                Secrets.hide(call.text(), context.dialect(), options),
+                call.text(),
                 new Definition.Wording(
                         context.dialect(), context.catalog(), context.schema(), Set.copyOf(context.catalogNames())),
                 List.of(),

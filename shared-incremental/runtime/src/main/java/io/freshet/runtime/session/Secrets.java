@@ -1,50 +1,85 @@
 package io.freshet.runtime.session;
 
-import com.google.common.base.Ascii;
-import io.freshet.iceberg.catalog.CatalogSpec;
-import io.freshet.sql.Dialect;
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.engine.Options;
+import io.freshet.runtime.Access;
+import io.freshet.runtime.Result;
+import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.definition.Secret;
+import io.freshet.runtime.secret.Sealed;
 import io.freshet.sql.parser.DefinitionText;
+import io.freshet.sql.statement.Name;
+import io.freshet.sql.statement.ObjectKind;
+import io.freshet.sql.statement.Statement;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
-/** Keeps the values of secret options out of the statements that are stored and shown. */
+/** CREATE SECRET and ALTER SECRET. */
 final class Secrets {
-    private static final String HIDDEN = "[hidden]";
+    private static final String BACKEND = "backend";
 
-    private Secrets() {}
+    private final Call call;
 
-    static boolean isSecret(String option, String value) {
-        return CatalogSpec.SECRET_OPTION_NAMES.contains(option)
-                || option.contains("password")
-                || option.contains("secret")
-                || option.endsWith("key.pem")
-                || Ascii.toLowerCase(value).contains("password=")
-                || value.matches("(?s)[\\w:+]+://[^/]*:[^/]*@.*");
+    Secrets(Call call) {
+        this.call = call;
     }
 
-    /** What a statement shows for an option. */
-    static String shown(String option, String value) {
-        return isSecret(option, value) ? HIDDEN : value;
+    Result create(Statement.CreateSecret statement) {
+        Registry registry = new Registry(call);
+        Definition.Header header = registry.header(ObjectKind.SECRET, statement.name(), Map.of(), null);
+        registry.add(secret(header, statement.options(), statement.value()));
+        return call.done("CREATE SECRET");
     }
 
-    /** A statement with these options, as it may be shown. */
-    static String hide(String statement, Dialect dialect, Map<String, String> options) {
-        DefinitionText text = new DefinitionText(statement, dialect);
-        for (Map.Entry<String, String> option : options.entrySet()) {
-            String name = option.getKey();
-            String value = option.getValue();
-            if (!isSecret(name, value)) {
-                continue;
+    /** All that use the secret get its new value in the same commit. Nothing tries it first, so it may precede the server's change. */
+    Result alter(Statement.AlterSecret statement) {
+        Definition old = call.names().requireDefined(statement.name(), ObjectKind.SECRET, Access.Action.ALTER);
+        Map<String, String> options = new HashMap<>(old.header().options());
+        options.putAll(statement.options());
+        Secret secret = secret(old.header(), options, statement.value());
+        call.deployment().control().define(current -> {
+            if (!current.all().contains(old)) {
+                throw new FreshetException(
+                        ErrorCode.CONFLICT, "another statement is changing " + old.title() + "; try again");
             }
-            String literal = "'" + value.replace("'", "''") + "'";
-            if (text.hasOption(name)) {
-                text = text.withOption(name, HIDDEN);
-            } else if (text.text().contains(literal)) {
-                // A host's own statement may spell the option in another way.
-                text = new DefinitionText(text.text().replace(literal, "'" + HIDDEN + "'"), dialect);
-            } else {
-                return "-- The statement is not shown, as it holds a secret.";
-            }
-        }
-        return text.text();
+            return new Definitions(
+                    current.all().stream()
+                            .map(user -> user.equals(old)
+                                    ? secret
+                                    : Sealed.renewed(user, Definition.class, secret.id(), secret.value()))
+                            .toList(),
+                    current.unowned());
+        });
+        return call.done("ALTER SECRET");
+    }
+
+    private Secret secret(Definition.Header header, Map<String, String> given, String value) {
+        Options options = new Options("secret \"" + header.name() + "\"", given);
+        options.allowOnly(Set.of(BACKEND));
+        String backend = options.choice(BACKEND, "meta", "env").orElse("meta");
+        boolean variable = backend.equals("env");
+        String sealed = variable ? call.deployment().vault().sealVariable(value) : new Sealing(call).encrypt(value);
+        String sql = "CREATE SECRET %s WITH (backend = '%s') AS '%s'"
+                .formatted(
+                        DefinitionText.spell(
+                                new Name(header.schema(), header.name()),
+                                header.wording().dialect()),
+                        backend,
+                        variable ? value : Sealing.HIDDEN);
+        return new Secret(
+                new Definition.Header(
+                        header.id(),
+                        header.schema(),
+                        header.name(),
+                        sql,
+                        header.wording(),
+                        List.of(),
+                        Map.of(BACKEND, backend),
+                        false),
+                sealed);
     }
 }

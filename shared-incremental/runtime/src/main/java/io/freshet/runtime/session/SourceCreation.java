@@ -23,7 +23,6 @@ import io.freshet.runtime.definition.Definition.SourceDefinition;
 import io.freshet.runtime.definition.Feed;
 import io.freshet.runtime.definition.FeedPlans;
 import io.freshet.runtime.definition.TablePlace;
-import io.freshet.runtime.deployment.Connectors;
 import io.freshet.sql.statement.ObjectKind;
 import io.freshet.sql.statement.RowFormat;
 import io.freshet.sql.statement.Statement;
@@ -71,9 +70,12 @@ final class SourceCreation {
     /** A statement that names a connector. */
     void create() {
         boolean stored = kind == ObjectKind.TABLE;
-        SourceSpec spec = Connectors.complete(
-                spec(stored), statement.wildcard() || statement.columns().size() == 0);
-        try (Source source = Connectors.open(spec)) {
+        SourceSpec spec = call.deployment()
+                .connectors()
+                .complete(
+                        spec(stored),
+                        statement.wildcard() || statement.columns().size() == 0);
+        try (Source source = call.deployment().connectors().open(spec)) {
             if (source instanceof LogSource log) {
                 createOverLog(spec, log);
                 return;
@@ -146,7 +148,7 @@ final class SourceCreation {
                     ErrorCode.INVALID_OPTION, title() + " has columns, so it needs the option \"table.name\"");
         }
         Capture capture = table == null ? null : capture(log, table);
-        Captures.requireUnclaimed(call.names().definitions(), log);
+        new Captures(call).requireUnclaimed(call.names().definitions(), log);
         SourceDefinition source =
                 started(table == null ? header : ownHeader(), spec, log, null, SourceDefinition.Form.LOG);
         try {
@@ -182,7 +184,7 @@ final class SourceCreation {
         if (source.header().paused()) {
             throw invalid(source.title() + " is paused");
         }
-        try (LogSource log = (LogSource) Connectors.open(source.spec())) {
+        try (LogSource log = (LogSource) call.deployment().connectors().open(source.spec())) {
             Capture capture = capture(log, upstream.table());
             addCapture(source, log, capture, new Feed(kind, null, capture));
         }

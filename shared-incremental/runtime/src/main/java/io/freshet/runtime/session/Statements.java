@@ -26,7 +26,10 @@ public final class Statements {
             return new Renaming(call).rename(rename);
         }
         if (statement instanceof Statement.Alter alter) {
-            return Alteration.run(alter, call);
+            return Alteration.run(new Sealing(call).alter(alter), call);
+        }
+        if (statement instanceof Statement.AlterSecret secret) {
+            return new Secrets(call).alter(secret);
         }
         if (statement instanceof Statement.Refresh refresh) {
             return new Views(call).refresh(refresh.name());
@@ -64,6 +67,9 @@ public final class Statements {
             call.settings().set(setting.name(), setting.value(), call.names());
             return call.done("SET");
         }
+        if (statement instanceof Statement.Explain explain && explain.statement() instanceof Statement.Create create) {
+            return new Listings(call).explain(new Sealing(call).create(create));
+        }
         return list(statement, new Listings(call));
     }
 
@@ -72,6 +78,13 @@ public final class Statements {
         if (statement.ifNotExists() && existing.isPresent()) {
             call.notice(existing.get().title() + " already exists, so nothing was created");
             return call.done("CREATE " + existing.get().kind().noun().toUpperCase(Locale.ROOT));
+        }
+        return createNew(new Sealing(call).create(statement), call);
+    }
+
+    private static Result createNew(Statement.Create statement, Call call) {
+        if (statement instanceof Statement.CreateSecret secret) {
+            return new Secrets(call).create(secret);
         }
         if (statement instanceof Statement.CreateRelation relation && IcebergSources.isNamedBy(relation)) {
             return IcebergSources.create(relation, call);

@@ -85,8 +85,9 @@ public enum SystemTable {
                 boolean maintained = call.maintenance().holder().isPresent();
                 call.names()
                         .visible()
-                        .filter(definition ->
-                                definition.kind() != ObjectKind.CONNECTION && definition.kind() != ObjectKind.FUNCTION)
+                        .filter(definition -> definition.kind() != ObjectKind.SECRET
+                                && definition.kind() != ObjectKind.CONNECTION
+                                && definition.kind() != ObjectKind.FUNCTION)
                         .forEach(definition ->
                                 rows.add(relationRow(call.deployment(), definition, overview, maintained)));
             }

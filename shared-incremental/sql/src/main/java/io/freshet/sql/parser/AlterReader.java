@@ -36,6 +36,9 @@ final class AlterReader {
         if (input.accept("rename", "to")) {
             return new Statement.Rename(kind, name, input.name());
         }
+        if (kind == ObjectKind.SECRET) {
+            return new Statement.AlterSecret(name, options.withClause(), options.secretValue());
+        }
         input.refuse("renaming a column", "rename");
         input.refuse("ALTER COLUMN", "alter");
         input.refuse("OWNER TO", "owner");
@@ -86,7 +89,7 @@ final class AlterReader {
         if (!input.accept("to") && !input.accept(GrammarConstants.EQ)) {
             throw input.expected("= or TO");
         }
-        return Map.of(option, options.value());
+        return Map.of(option, options.valueOrSecret());
     }
 
     private List<String> optionNames() {

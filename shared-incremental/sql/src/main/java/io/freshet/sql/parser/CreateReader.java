@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads what follows CREATE. */
 final class CreateReader {
     private static final ImmutableSet<String> KINDS_NOT_BUILT =
-            ImmutableSet.of("index", "database", "secret", "user", "role", "temporary", "temp");
+            ImmutableSet.of("index", "database", "user", "role", "temporary", "temp");
 
     private final Input input;
     private final OptionReader options;
@@ -52,7 +52,15 @@ final class CreateReader {
             throw input.expected("VIEW");
         }
         throw input.expectedOneOf(List.of(
-                "SOURCE", "TABLE", "MATERIALIZED VIEW", "SINK", "CONNECTION", "VIEW", "FUNCTION", "SUBSCRIPTION"));
+                "SOURCE",
+                "TABLE",
+                "MATERIALIZED VIEW",
+                "SINK",
+                "CONNECTION",
+                "VIEW",
+                "FUNCTION",
+                "SUBSCRIPTION",
+                "SECRET"));
     }
 
     Statement create() {
@@ -73,6 +81,7 @@ final class CreateReader {
             case VIEW -> plainView(name, orReplace, ifNotExists);
             case FUNCTION -> new FunctionReader(input, text).function(name, orReplace, ifNotExists);
             case SUBSCRIPTION -> subscription(name, ifNotExists);
+            case SECRET -> new Statement.CreateSecret(name, ifNotExists, options.withClause(), options.secretValue());
             case SINK -> sink(name, ifNotExists);
             case CONNECTION -> new Statement.CreateConnection(name, ifNotExists, options.withClause());
         };

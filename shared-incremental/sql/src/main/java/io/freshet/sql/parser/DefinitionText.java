@@ -1,10 +1,12 @@
 package io.freshet.sql.parser;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.type.Field;
 import io.freshet.sql.Dialect;
 import io.freshet.sql.parser.generated.GrammarConstants;
+import io.freshet.sql.statement.Name;
 import io.freshet.sql.statement.Statement;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlUtil;
@@ -67,9 +70,43 @@ public final class DefinitionText {
                 .anyMatch(item -> item.name().equals(name));
     }
 
+    /** A name as a statement writes it. */
+    public static String spell(Name name, Dialect dialect) {
+        String quote = dialect.isSpark() ? "`" : "\"";
+        return Stream.concat(Stream.ofNullable(name.schema()), Stream.of(name.name()))
+                .map(part -> part.matches("[a-z_][a-z0-9_]*") && !Keywords.isReserved(part)
+                        ? part
+                        : quote + part.replace(quote, quote + quote) + quote)
+                .collect(Collectors.joining("."));
+    }
+
     public DefinitionText withOption(String name, String value) {
-        String spelt = name.matches("[a-z_][a-z0-9_]*(\\.[a-z_][a-z0-9_]*)*") ? name : literal(name);
-        String option = spelt + " = " + literal(value);
+        return with(name, assignment(name, literal(value)));
+    }
+
+    public DefinitionText withSecret(String name, Name secret) {
+        return with(name, assignment(name, "SECRET " + spell(secret, dialect)));
+    }
+
+    /** Sets an option in every list that has it. */
+    public DefinitionText withEvery(String name, String value) {
+        DefinitionText result = this;
+        for (Item item : Lists.reverse(groups().stream()
+                .filter(Group::holdsOptions)
+                .flatMap(group -> group.items().stream())
+                .toList())) {
+            if (item.name().equals(name)) {
+                result = result.replacing(item.start(), item.end(), assignment(name, literal(value)));
+            }
+        }
+        return result;
+    }
+
+    private String assignment(String name, String value) {
+        return (name.matches("[a-z_][a-z0-9_]*(\\.[a-z_][a-z0-9_]*)*") ? name : literal(name)) + " = " + value;
+    }
+
+    private DefinitionText with(String name, String option) {
         Optional<Group> with = Optional.empty();
         for (Group group : groups()) {
             for (Item item : group.items()) {
@@ -91,9 +128,7 @@ public final class DefinitionText {
     }
 
     public DefinitionText withColumn(Field column) {
-        boolean plain = column.name().matches("[a-z_][a-z0-9_]*") && !Keywords.isReserved(column.name());
-        String quote = dialect.isSpark() ? "`" : "\"";
-        String name = plain ? column.name() : quote + column.name().replace(quote, quote + quote) + quote;
+        String name = spell(new Name(null, column.name()), dialect);
         return columns().map(group -> adding(group, name + " " + column.type())).orElse(this);
     }
 

@@ -3,6 +3,7 @@ package io.freshet.sql.parser;
 import io.freshet.engine.ErrorCode;
 import io.freshet.sql.parser.generated.GrammarConstants;
 import io.freshet.sql.statement.RowFormat;
+import io.freshet.sql.statement.SecretReference;
 import io.freshet.sql.syntax.Errors;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -67,6 +68,30 @@ final class OptionReader {
         throw input.expected("a value");
     }
 
+    /** A value, or {@code SECRET name} as a {@link SecretReference}. */
+    String valueOrSecret() {
+        Lexeme next = input.peek(1);
+        if ((next.kind == GrammarConstants.IDENTIFIER || !next.word.isEmpty()) && input.accept("secret")) {
+            String reference = SecretReference.to(input.name());
+            input.refuse("a secret AS FILE", "as", "file");
+            input.accept("as", "text");
+            return reference;
+        }
+        return value();
+    }
+
+    /** AS and a string. */
+    String secretValue() {
+        input.expect("as");
+        if (!input.at(GrammarConstants.TEXT_LITERAL)) {
+            throw Errors.at(
+                    input.peek().position(),
+                    ErrorCode.SYNTAX,
+                    "syntax error; expected the secret's value in single quotes");
+        }
+        return input.take().image;
+    }
+
     /** Options in parentheses. */
     Map<String, String> list() {
         Map<String, String> options = new LinkedHashMap<>();
@@ -75,7 +100,7 @@ final class OptionReader {
             Lexeme start = input.peek();
             String name = input.at(GrammarConstants.TEXT_LITERAL) ? input.take().image : name();
             input.expect(GrammarConstants.EQ);
-            if (options.put(name, value()) != null) {
+            if (options.put(name, valueOrSecret()) != null) {
                 throw Errors.at(
                         start.position(), ErrorCode.INVALID_OPTION, "option \"" + name + "\" is given more than once");
             }

@@ -40,6 +40,7 @@ final class TokenStream extends GrammarTokenManager implements DialectTokens {
 
     private final Rephrasing lexer;
     private final Dialect dialect;
+    private final Bulk bulk = new Bulk();
     private final List<Lexeme> ahead = new ArrayList<>();
     private final Queue<Lexeme> ready = new ArrayDeque<>();
     private final Deque<Level> enclosing = new ArrayDeque<>();
@@ -96,6 +97,7 @@ final class TokenStream extends GrammarTokenManager implements DialectTokens {
                 token.image = token.spelling;
             }
             markLeadingCall(token);
+            bulk.count(token);
             follow(token);
             ready.add(ahead.remove(0));
         }

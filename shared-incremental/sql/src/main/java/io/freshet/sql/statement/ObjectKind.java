@@ -11,7 +11,8 @@ public enum ObjectKind {
     CONNECTION,
     VIEW,
     FUNCTION,
-    SUBSCRIPTION;
+    SUBSCRIPTION,
+    SECRET;
 
     /** The kind as messages spell it, such as {@code materialized view}. */
     public String noun() {

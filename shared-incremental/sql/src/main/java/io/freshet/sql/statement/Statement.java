@@ -145,6 +145,12 @@ public sealed interface Statement {
 
     record CreateConnection(Name name, boolean ifNotExists, Map<String, String> options) implements Create {}
 
+    /** CREATE SECRET. */
+    record CreateSecret(Name name, boolean ifNotExists, Map<String, String> options, String value) implements Create {}
+
+    /** ALTER SECRET with a new value. */
+    record AlterSecret(Name name, Map<String, String> options, String value) implements Statement {}
+
     /** CREATE VIEW, with the text of its query. */
     record CreatePlainView(Name name, boolean orReplace, boolean ifNotExists, Query query, String text)
             implements Create {
