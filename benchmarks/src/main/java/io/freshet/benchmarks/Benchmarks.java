@@ -36,6 +36,7 @@ public final class Benchmarks implements Callable<Integer> {
                     options -> Series.besideFlink(Payments.SUITE, options).run().text())
             .put("filter", Payments::filter)
             .put("cdc", CdcBenchmark::run)
+            .put("lakehouse", new Lakehouse())
             .put("spark", SparkBenchmark::run)
             .put("trino", new TrinoBenchmark())
             .buildOrThrow();

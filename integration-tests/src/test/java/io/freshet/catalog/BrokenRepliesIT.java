@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Joiner;
 import com.google.common.collect.Streams;
 import io.freshet.engine.Options;
 import io.freshet.engine.data.Delta;
@@ -16,20 +18,28 @@ import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.catalog.Lake;
 import io.freshet.iceberg.edit.TableEditor;
 import io.freshet.iceberg.read.TableImage;
+import io.freshet.runtime.Freshet;
+import io.freshet.runtime.Session;
+import io.freshet.runtime.Settings;
 import io.freshet.testing.CatalogServers;
 import io.freshet.testing.HttpGate;
 import io.freshet.testing.Services;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Real catalogs, behind a gate that loses, repeats and refuses requests as proxies and other servers do. */
 class BrokenRepliesIT {
@@ -55,6 +65,51 @@ class BrokenRepliesIT {
 
             assertThat(hits).hasValue(2);
             assertThat(ids(lake, name)).containsExactly(1L);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"405, false", "413, false", "409, true"})
+    void sinksCommitThoughTheCatalogRefusesTheirTransaction(int status, boolean appliesOneTable, @TempDir Path home)
+            throws IOException {
+        handler = request -> {
+            if (!request.path().endsWith("/transactions/commit")) {
+                request.pass();
+                return;
+            }
+            hits.incrementAndGet();
+            if (appliesOneTable) {
+                ObjectNode transaction = (ObjectNode) json.readTree(request.body());
+                ArrayNode changes = (ArrayNode) transaction.get("table-changes");
+                request.forward(transaction
+                        .set("table-changes", json.createArrayNode().add(changes.get(0)))
+                        .toString());
+            }
+            request.answer(status, "refused");
+        };
+        try (HttpGate gate = gate(Services.restCatalog().uri());
+                Lake lake = open(Services.restCatalog().options(), "catalog.uri", gate);
+                Freshet freshet = Freshet.open(Settings.of(home, Map.of("parallelism", "1")))) {
+            Session session = freshet.newSession();
+            session.execute("CREATE TABLE t (id BIGINT PRIMARY KEY)");
+            for (String sink : List.of("a", "b")) {
+                session.execute(
+                        "CREATE SINK %s FROM t WITH (connector = 'iceberg', type = 'upsert', database.name = '%s', table.name = '%1$s', %s')"
+                                .formatted(
+                                        sink,
+                                        database,
+                                        Joiner.on("', ")
+                                                .withKeyValueSeparator(" = '")
+                                                .join(through(
+                                                        Services.restCatalog().options(), "catalog.uri", gate))));
+            }
+
+            Stream.of("INSERT INTO t VALUES (1), (2)", "FLUSH", "DELETE FROM t WHERE id = 1", "FLUSH")
+                    .forEach(session::execute);
+
+            assertThat(hits).hasPositiveValue();
+            assertThat(ids(lake, TableIdentifier.of(database, "a"))).containsExactly(2L);
+            assertThat(ids(lake, TableIdentifier.of(database, "b"))).containsExactly(2L);
         }
     }
 

@@ -32,20 +32,22 @@ final class Vacuums {
             if (failure.isPresent()) {
                 return done.completeExceptionally(failure.get());
             }
-            if (job.common()) {
-                finished &= job.output().ready() && hasFinished(job);
-            } else if (ids.size() == 1) {
+            if (job.paused() || !job.common()) {
                 return done.completeExceptionally(new FreshetException(
                         ErrorCode.UNAVAILABLE,
-                        "cannot vacuum " + job.definition().title() + " until it has caught up"));
+                        "cannot vacuum " + job.definition().title()
+                                + (job.paused() ? " while it is paused" : " until it has caught up")));
             }
+            finished &= job.output()
+                    .tableOutput()
+                    .map(output -> output.ready() && hasFinished(job.id(), output.table()))
+                    .orElse(true);
         }
         return finished && done.complete(Map.of());
     }
 
-    private boolean hasFinished(Job job) {
-        MaintainedTable table = job.output().table();
-        if (!table.equals(asked.put(job.id(), table))) {
+    private boolean hasFinished(String id, MaintainedTable table) {
+        if (!table.equals(asked.put(id, table))) {
             table.vacuum(effort);
         }
         return !table.vacuuming();
