@@ -78,12 +78,21 @@ final class AvroTranslator implements Translator {
                                 "it no longer has schema " + readerId + ", which is the option \""
                                         + AvroEncoding.READER_ID + "\"",
                                 null));
-        copier = new AvroValues(buffer).compile(writer(id), reader, target);
+        copier = new AvroValues(buffer, field -> refuseDropped(id, field)).compile(writer(id), reader, target);
         if (copiers.size() >= MOST_SCHEMAS) {
             copiers.clear();
         }
         copiers.put(id, copier);
         return copier;
+    }
+
+    /** Ids grow, so a later schema has dropped the field, while an earlier one only predates it. */
+    private void refuseDropped(int id, String field) {
+        if (readerId != null && id > readerId) {
+            throw registry.incompatible("schema " + id + " has dropped the field \"" + field + "\", for which schema "
+                    + readerId + " has no default; drop the column, or set " + AvroEncoding.READER_ID + " = '" + id
+                    + "' to read it as NULL");
+        }
     }
 
     private Schema writer(int id) {

@@ -22,6 +22,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
@@ -41,6 +42,7 @@ final class AvroValues {
     private static final int MAX_JSON_BYTES = 4 * JsonFormat.MAX_MESSAGE_BYTES;
 
     private final JsonBuffer buffer;
+    private final Consumer<String> onMissing;
     private final Map<List<?>, Copier> records = new HashMap<>();
 
     /** Copies one value, which has {@code depth} others around it. */
@@ -49,8 +51,10 @@ final class AvroValues {
         void copy(AvroInput in, JsonGenerator out, int depth) throws IOException;
     }
 
-    AvroValues(JsonBuffer buffer) {
+    /** {@code onMissing} is told each field that a target wants, a value lacks, and the reader has no default for. */
+    AvroValues(JsonBuffer buffer, Consumer<String> onMissing) {
         this.buffer = buffer;
+        this.onMissing = onMissing;
     }
 
     /** A date or time stays a number if its target is numeric. */
@@ -123,9 +127,16 @@ final class AvroValues {
         for (Schema.Field field : unmatched) {
             byte[] encoded = encodedDefault(field);
             if (encoded != null) {
-                Copier value = new AvroValues(buffer).compile(field.schema(), null, member(target, field.name()));
+                Copier value =
+                        new AvroValues(buffer, onMissing).compile(field.schema(), null, member(target, field.name()));
                 names.add(new SerializedString(field.name()));
                 values.add((in, out, depth) -> value.copy(new AvroInput(encoded, 0, encoded.length), out, depth));
+            } else if (member(target, field.name()) != null) {
+                names.add(new SerializedString(field.name()));
+                values.add((in, out, depth) -> {
+                    onMissing.accept(field.name());
+                    out.writeNull();
+                });
             }
         }
         return copier;

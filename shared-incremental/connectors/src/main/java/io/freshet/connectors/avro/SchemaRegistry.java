@@ -91,6 +91,11 @@ final class SchemaRegistry implements Serializable {
                 cause);
     }
 
+    /** The error for schemas that do not fit each other. */
+    FreshetException incompatible(String reason) {
+        return new FreshetException(ErrorCode.INVALID_VALUE, subject + " cannot go on: " + reason);
+    }
+
     private Schema parse(JsonNode entry) {
         String type = entry.path("schemaType").asText("AVRO");
         if (!type.equals("AVRO")) {

@@ -21,6 +21,16 @@ class KafkaOptionsTest {
             scan.startup.timestamp.millis | yesterday  | a whole number
             properties.sync.call.timeout  | 5          | such as 5s
             timestamptz.handling.mode     | nano       | one of guess_number_unit
+            properties.sasl.jaas.config   | a.B        | unknown option "properties.sasl.jaas.config"
+            properties.interceptor.classes| a.B        | unknown option "properties.interceptor.classes"
+            properties.metric.reporters   | a.B        | unknown option "properties.metric.reporters"
+            properties.config.providers   | file       | unknown option "properties.config.providers"
+            properties.isolation.level    | any        | unknown option "properties.isolation.level"
+            properties.sasl.password      | p          | needs properties.security.protocol = 'SASL_SSL'
+            properties.ssl.ca.pem         | p          | needs properties.security.protocol = 'SSL'
+            properties.security.protocol  | SASL_SSL   | needs the option "properties.sasl.username"
+            properties.max.poll.records   | 0          | a whole number from 1
+            schema.registry               | x          | unknown option "schema.registry"
             on_error                      | fail       | needs a list of columns
             """)
     void checksOptionsBeforeColumns(String name, String value, String expected) {
