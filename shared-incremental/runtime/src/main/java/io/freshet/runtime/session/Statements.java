@@ -58,6 +58,9 @@ public final class Statements {
         if (Subscriptions.handles(statement)) {
             return new Subscriptions(call).run(statement);
         }
+        if (statement instanceof Statement.Vacuum vacuum) {
+            return Vacuuming.run(vacuum, call);
+        }
         if (statement instanceof Statement.Flush) {
             call.deployment().control().refresh();
             call.maintenance().await(new Goal(Goal.Aim.FLUSH, List.of()), call);
