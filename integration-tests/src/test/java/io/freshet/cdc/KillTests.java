@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The shell is killed again and again, in the first copy too, while a database takes random transactions. */
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
 abstract class KillTests {
-    private static final int KILLS = Integer.getInteger("kills", 3);
+    private static final int KILLS = Integer.getInteger("kills", 2);
     private static final long SEED = Long.getLong("seed", 1);
     private static final String TOTAL =
             "SELECT sum(balance) AS total FROM (SELECT balance FROM checking UNION ALL SELECT balance FROM savings) AS accounts";

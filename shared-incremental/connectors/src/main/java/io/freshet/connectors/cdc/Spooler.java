@@ -2,6 +2,7 @@ package io.freshet.connectors.cdc;
 
 import com.google.common.base.Preconditions;
 import com.google.common.collect.Lists;
+import io.freshet.engine.FreshetException;
 import io.freshet.engine.capture.Capture;
 import io.freshet.engine.capture.LogSource;
 import io.freshet.engine.capture.Spool;
@@ -80,7 +81,7 @@ final class Spooler implements AutoCloseable {
         if (log != null) {
             try {
                 return attempt(captures, demand);
-            } catch (IOException | SQLException e) {
+            } catch (IOException | SQLException | FreshetException e) {
                 LOG.debug("Connecting to the log again", e);
             }
         }
