@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# The part of ./freshet that runs spark-sql and spark-submit with the extension set up. See docs/spark.md.
+# The part of ./freshet that runs Spark's programs with the extension set up. See docs/spark.md.
 
 # Sets SPARK_HOME, if need be from a Spark on the PATH, and iceberg_runtime to the artifact that fits it.
 find_spark() {
@@ -36,11 +36,20 @@ iceberg_jar() {
 # Becomes a program of Spark's. The user's own jars and extensions are kept.
 run_spark() {
   local program=$1 jars=$build/freshet-spark.jar extensions=io.freshet.spark.FreshetExtensions own=() rest=() artifact
+  local home=''
   shift
   case ${1:-} in
-    --home) own=(--conf "spark.freshet.home=${2:?--home needs a folder}") && shift 2 ;;
-    --home=*) own=(--conf "spark.freshet.home=${1#*=}") && shift ;;
+    --home) home=${2:?--home needs a folder} && shift 2 ;;
+    --home=*) home=${1#*=} && shift ;;
   esac
+  if [[ $program == notebook ]]; then
+    command -v jupyter >/dev/null || fail "put jupyter on the PATH; examples/notebook/environment.yml lists the packages"
+    export PYSPARK_DRIVER_PYTHON=jupyter PYSPARK_DRIVER_PYTHON_OPTS=${PYSPARK_DRIVER_PYTHON_OPTS:-lab}
+    # A kernel works in its notebook's folder, not in this one.
+    [[ $home == /* ]] || home=$PWD/${home:-.freshet}
+    program=pyspark
+  fi
+  [[ -z $home ]] || own=(--conf "spark.freshet.home=$home")
   while (($# > 0)); do
     case "$1 ${2:-}" in
       '--jars '?*) jars+=,$2 && shift ;;

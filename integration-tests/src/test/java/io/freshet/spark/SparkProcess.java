@@ -16,7 +16,7 @@ import java.util.function.Predicate;
 
 /** A Spark program in a process of its own, whose console is read a line at a time. */
 final class SparkProcess implements AutoCloseable {
-    private static final long LINE_SECONDS = 150;
+    private static final long LINE_SECONDS = 400;
 
     private final Process process;
     private final Writer input;

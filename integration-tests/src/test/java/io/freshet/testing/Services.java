@@ -1,5 +1,8 @@
 package io.freshet.testing;
 
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.testcontainers.DockerClientFactory;
@@ -24,7 +27,22 @@ public final class Services {
     private static final Provider<SparkInstallation> SPARK_35 = spark("3.5.5", "2.12");
     private static final Provider<SparkInstallation> SPARK_41 = spark("4.1.2", "2.13");
 
+    private static final Provider<Path> JUPYTER =
+            new Provider<>("Jupyter", POLICY, Services::findJupyter, Services::findJupyter);
+
     private Services() {}
+
+    private static Path findJupyter() throws IOException, MissingServiceException {
+        List<String> probe = List.of("-c", "import duckdb, ipykernel, matplotlib, nbclient, pyiceberg, trino");
+        String packages = "nbclient ipykernel trino-python-client matplotlib-base python-duckdb pyiceberg=0.11 pyarrow";
+        return Programs.findOrInstall("python3", probe, "notebook", packages.split(" "))
+                .getParent();
+    }
+
+    /** The folder of a {@code jupyter} with the packages of the example notebook. */
+    public static Path jupyter() {
+        return JUPYTER.get();
+    }
 
     /** Tests start and kill Spark's processes themselves, so no container stands in for it. */
     private static Provider<SparkInstallation> spark(String version, String scala) {

@@ -29,6 +29,7 @@ import picocli.CommandLine.ScopeType;
         footer = {
             "  trino  Runs a local Trino with the plugin.",
             "  spark-sql  Runs the spark-sql of SPARK_HOME with the extension.",
+            "  spark-submit, pyspark, notebook  The same for an application, PySpark and Jupyter.",
             "  bench   Runs the benchmarks."
         })
 public final class Main {

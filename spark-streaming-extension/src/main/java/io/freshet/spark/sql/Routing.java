@@ -21,7 +21,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 /** Decides whether a statement is Freshet's. One that both could run is Freshet's only if it names something of Freshet's. */
 final class Routing {
     private static final ImmutableList<String> KINDS =
-            ImmutableList.of("source", "sink", "connection", "subscription", "materialized view");
+            ImmutableList.of("source", "sink", "connection", "subscription", "secret", "materialized view");
     private static final ImmutableList<String> VERBS =
             ImmutableList.of("create", "create or replace", "drop", "alter", "show create", "explain create");
     private static final ImmutableList<String> OPENINGS = Streams.concat(
