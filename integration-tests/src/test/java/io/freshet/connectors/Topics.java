@@ -10,11 +10,11 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
 /** Reads topics as a user's application would. */
-final class Topics {
+public final class Topics {
     private Topics() {}
 
     /** Every committed message so far, in order within each partition. It waits for open transactions to end. */
-    static List<ConsumerRecord<String, String>> committed(String brokers, String topic) {
+    public static List<ConsumerRecord<String, String>> committed(String brokers, String topic) {
         try (KafkaConsumer<String, String> all = consumer(brokers, "read_uncommitted");
                 KafkaConsumer<String, String> consumer = consumer(brokers, "read_committed")) {
             List<TopicPartition> partitions = consumer.partitionsFor(topic).stream()

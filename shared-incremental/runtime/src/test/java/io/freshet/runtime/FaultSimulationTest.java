@@ -3,9 +3,13 @@ package io.freshet.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
 import io.freshet.engine.FreshetException;
 import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.catalog.Lake;
+import io.freshet.runtime.control.Control;
+import io.freshet.runtime.control.EpochRecord;
+import io.freshet.runtime.control.Span;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -14,10 +18,15 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.IcebergGenerics;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -95,6 +104,99 @@ class FaultSimulationTest {
         } finally {
             List.copyOf(maintainers).forEach(World.Node::kill);
         }
+    }
+
+    static LongStream fewerSeeds() {
+        return Seeds.orFirst(2);
+    }
+
+    @ParameterizedTest
+    @MethodSource("fewerSeeds")
+    void everyOutboxIsTakenExactlyOnceThroughPausesToo(long seed) throws Exception {
+        world = new World(home, seed);
+        random = world.random;
+        Ledger ledger = new Ledger();
+        try (DuckDb oracle = new DuckDb();
+                Lake lake = Lake.open(CatalogSpec.embedded(home));
+                World.Node client = world.start("maintain", "false")) {
+            Workload workload = new Workload(world, oracle, client);
+            String groups = TOTALS.replace("events", "keyed");
+            client.execute("CREATE TABLE copy (n INT)");
+            definitions.addAll(List.of(
+                    world.sinkInto("out.log", "SELECT n FROM events", "type = 'append-only'"),
+                    world.sinkInto("far.tape", "SELECT n FROM events", "type = 'append-only'"),
+                    world.sinkInto("out.mirror", groups, "type = 'upsert', commit_checkpoint_interval = 2"),
+                    world.sinkInto("far.echo", groups, "type = 'upsert'"),
+                    ledger.sink("ledger", groups),
+                    "CREATE SINK IF NOT EXISTS feed INTO copy AS SELECT n FROM events"));
+            ledger.hook = call -> {
+                if (random.nextInt(8) == 0) {
+                    throw Faults.injected(call);
+                }
+            };
+            Set<String> paused = new TreeSet<>();
+            Control control = new Control(lake, "default");
+            for (int round = 0; round < ROUNDS; round++) {
+                replaceTheDead();
+                define();
+                workload.change(client);
+                workload.change(client);
+                world.run(40L * random.nextInt(30));
+                pauseOrResume(client, paused);
+                world.outside(
+                        List.of("out.log", "far.tape", "out.mirror", "far.echo").get(random.nextInt(4)),
+                        other -> other.compact(random));
+                checkEpochsAgree(control, client, "out.log", "far.tape");
+                checkEpochsAgree(control, client, "out.mirror", "far.echo");
+            }
+
+            ledger.hook = call -> {};
+            World.Node last = settle();
+            paused.forEach(sink -> last.execute("ALTER SINK " + sink + " RESUME"));
+            last.execute("FLUSH");
+            for (String log : List.of("out.log", "far.tape", "public.copy")) {
+                assertThat(Rows.of(last.table(log))).as(log).isEqualTo(oracle.query("SELECT n FROM events"));
+            }
+            assertThat(Rows.of(last.table("out.mirror"))).isEqualTo(oracle.query(groups));
+            assertThat(Rows.of(last.table("far.echo"))).isEqualTo(oracle.query(groups));
+            assertThat(replay(ledger.changes)).isEqualTo(oracle.query(groups));
+        } finally {
+            List.copyOf(maintainers).forEach(World.Node::kill);
+        }
+    }
+
+    private void pauseOrResume(World.Node client, Set<String> paused) {
+        List<String> sinks = client.query("SHOW SINKS");
+        if (!sinks.isEmpty() && random.nextBoolean()) {
+            String sink = sinks.get(random.nextInt(sinks.size()));
+            client.execute("ALTER SINK " + sink + (paused.remove(sink) || !paused.add(sink) ? " RESUME" : " PAUSE"));
+        }
+    }
+
+    /** Two sinks of one query must have the same rows at the latest epoch that both have a snapshot of. */
+    private static void checkEpochsAgree(Control control, World.Node client, String one, String other) {
+        EpochRecord record = control.withRecord(latest -> latest);
+        Function<String, Stream<Span>> spans = table -> control
+                .latest()
+                .definitions()
+                .find("public", TableIdentifier.parse(table).name())
+                .map(sink -> record.jobs().get(sink.id()))
+                .stream()
+                .flatMap(job -> Lists.reverse(job.spans()).stream());
+        spans.apply(one)
+                .flatMap(first -> spans.apply(other)
+                        .filter(second -> first.covers(second.from()) || second.covers(first.from()))
+                        .map(second -> List.of(first, second)))
+                .findFirst()
+                .ifPresent(pair -> assertThat(rowsAt(client.table(one), pair.get(0)))
+                        .as("%s", pair)
+                        .isEqualTo(rowsAt(client.table(other), pair.get(1))));
+    }
+
+    private static List<String> rowsAt(Table table, Span span) {
+        return span.snapshotId() == null
+                ? List.of()
+                : Rows.of(table, IcebergGenerics.read(table).useSnapshot(span.snapshotId()));
     }
 
     private void replaceTheDead() {

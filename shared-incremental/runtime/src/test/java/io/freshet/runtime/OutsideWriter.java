@@ -1,14 +1,20 @@
 package io.freshet.runtime;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
@@ -51,6 +57,25 @@ record OutsideWriter(Table table) {
 
     void expireAllButNewest() {
         table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).retainLast(1).commit();
+    }
+
+    /** Deletes every data file that the current snapshot does not list, as if it were days old. */
+    void removeOrphans() throws IOException {
+        Set<Path> live = Streams.stream(table.newScan().planFiles())
+                .flatMap(task -> Stream.<ContentFile<?>>concat(Stream.of(task.file()), task.deletes().stream()))
+                .map(file -> pathOf(file.location()))
+                .collect(Collectors.toSet());
+        try (Stream<Path> files = Files.walk(pathOf(table.location()).resolve("data"))) {
+            for (Path file : files.filter(Files::isRegularFile)
+                    .filter(file -> !live.contains(file))
+                    .toList()) {
+                Files.delete(file);
+            }
+        }
+    }
+
+    private static Path pathOf(String location) {
+        return Path.of(location.replaceFirst("^file:", ""));
     }
 
     void insert(Map<String, Object> row) throws IOException {

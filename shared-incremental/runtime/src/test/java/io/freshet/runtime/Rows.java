@@ -41,7 +41,11 @@ final class Rows {
 
     /** What Iceberg's own reader finds in a table, sorted. */
     static List<String> of(Table table) {
-        return sorted(records(table).stream()
+        return of(table, IcebergGenerics.read(table));
+    }
+
+    static List<String> of(Table table, IcebergGenerics.ScanBuilder scan) {
+        return sorted(records(scan).stream()
                 .map(record -> line(IntStream.range(0, table.schema().columns().size())
                         .mapToObj(record::get)
                         .toList()))
@@ -49,7 +53,11 @@ final class Rows {
     }
 
     static List<Record> records(Table table) {
-        try (CloseableIterable<Record> records = IcebergGenerics.read(table).build()) {
+        return records(IcebergGenerics.read(table));
+    }
+
+    private static List<Record> records(IcebergGenerics.ScanBuilder scan) {
+        try (CloseableIterable<Record> records = scan.build()) {
             return Lists.newArrayList(records);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

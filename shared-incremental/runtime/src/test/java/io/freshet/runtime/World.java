@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
+import io.freshet.engine.Options;
 import io.freshet.engine.memory.MemoryBudget;
 import io.freshet.engine.memory.Scratch;
 import io.freshet.iceberg.catalog.CatalogSpec;
@@ -11,6 +12,7 @@ import io.freshet.iceberg.catalog.Lake;
 import io.freshet.iceberg.catalog.LocalFileIO;
 import io.freshet.iceberg.read.TableImage;
 import io.freshet.runtime.execute.StageExecutor;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -50,6 +52,43 @@ final class World {
 
     long nowMillis() {
         return nowMillis;
+    }
+
+    /** The catalog of a table: a second one for the namespace {@code far}, and the home's for any other. */
+    Lake lakeOf(String table) {
+        return Lake.open(
+                table.startsWith("far.")
+                        ? CatalogSpec.fromOptions(
+                                new Options("far", Map.of("catalog.type", "storage", "warehouse.path", home + "/far")))
+                        : CatalogSpec.embedded(home));
+    }
+
+    /** The statement that makes a sink into a table, and names it after that table. */
+    String sinkInto(String table, String query, String options) {
+        TableIdentifier name = TableIdentifier.parse(table);
+        return "CREATE SINK IF NOT EXISTS %s AS %s WITH (connector = 'iceberg', database.name = '%s', table.name = '%1$s', %s%s)"
+                .formatted(
+                        name.name(),
+                        query,
+                        name.namespace(),
+                        table.startsWith("far.")
+                                ? "catalog.type = 'storage', warehouse.path = '" + home + "/far', "
+                                : "",
+                        options);
+    }
+
+    /** Works on a table, if it exists, as another engine would. */
+    void outside(String table, Meddler work) throws IOException {
+        try (Lake lake = lakeOf(table)) {
+            Optional<Table> found = lake.load(TableIdentifier.parse(table));
+            if (found.isPresent()) {
+                work.use(new OutsideWriter(found.get()));
+            }
+        }
+    }
+
+    interface Meddler {
+        void use(OutsideWriter writer) throws IOException;
     }
 
     void skip(long millis) {
@@ -119,9 +158,9 @@ final class World {
             return Rows.of(execute(sql));
         }
 
-        /** The committed table of a view, or any other in the home's catalog. */
+        /** The committed table of a view, or any other in the catalog of its namespace. */
         Table table(String name) {
-            try (Lake lake = Lake.open(CatalogSpec.embedded(home))) {
+            try (Lake lake = lakeOf(name)) {
                 String location = TableImage.of(
                                 lake.load(TableIdentifier.parse(name)).orElseThrow())
                         .metadataLocation();

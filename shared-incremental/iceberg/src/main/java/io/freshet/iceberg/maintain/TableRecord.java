@@ -1,5 +1,6 @@
 package io.freshet.iceberg.maintain;
 
+import io.freshet.iceberg.read.StagedFile;
 import java.util.List;
 
 /**
@@ -23,5 +24,18 @@ public record TableRecord(
     public TableRecord {
         tail = List.copyOf(tail);
         garbage = List.copyOf(garbage);
+    }
+
+    /** The size of one part of the tail: the rows that it adds and deletes, and the bytes of its files. */
+    public record Size(long rows, long bytes) {}
+
+    /** The parts of the tail that a table lacks while it is at an epoch. */
+    public List<Size> partsAfter(long taken) {
+        return tail.stream()
+                .filter(part -> part.epoch() > taken && !part.isEmpty())
+                .map(part -> new Size(
+                        part.addedRows() + part.deletedRows(),
+                        part.staged().stream().mapToLong(StagedFile::bytes).sum()))
+                .toList();
     }
 }

@@ -42,6 +42,16 @@ public record EpochRecord(
             long imageEpoch,
             Times times,
             List<Span> spans) {
+        /** The recorded changes that its consumer lacks: those in the outbox, and those staged for a commit. */
+        public OutboxRecord.Extent pending() {
+            long committed = spans.isEmpty() ? 0 : spans.get(spans.size() - 1).through();
+            Stream<OutboxRecord.Extent> staged = Stream.ofNullable(output.table())
+                    .flatMap(table -> table.partsAfter(committed).stream())
+                    .map(part -> new OutboxRecord.Extent(1, part.rows(), part.bytes(), Long.MAX_VALUE));
+            return OutboxRecord.Extent.of(
+                    Stream.concat(staged, Stream.of(output.outbox().extent())));
+        }
+
         public JobRecord at(Map<String, String> newPositions) {
             return new JobRecord(revision, newPositions, stages, output, image, imageEpoch, times, spans);
         }

@@ -42,7 +42,7 @@ public record OutboxRecord(
 
     /** How much some entries hold, and the time of the oldest, which is the greatest value if there are none. */
     public record Extent(long epochs, long rows, long bytes, long oldestMillis) {
-        static Extent of(Stream<Extent> parts) {
+        public static Extent of(Stream<Extent> parts) {
             return parts.reduce(
                     new Extent(0, 0, 0, Long.MAX_VALUE),
                     (a, b) -> new Extent(

@@ -13,6 +13,11 @@ public record ConnectorSink(Header header, Plan plan, Map<String, String> starts
     }
 
     @Override
+    public Queued withPlan(Plan newPlan) {
+        return new ConnectorSink(header, newPlan, starts, spec);
+    }
+
+    @Override
     public ObjectKind kind() {
         return ObjectKind.SINK;
     }

@@ -92,10 +92,12 @@ public record Definitions(List<Definition> all, List<Unowned> unowned) {
     }
 
     /** The sinks that write a table that a query can read. */
-    public List<Definition.SinkDefinition> sinksInto(String tableId) {
+    public List<Definition.Computed> sinksInto(String tableId) {
         TablePlace place = byId(tableId).orElse(null) instanceof Definition.Located table ? table.place() : null;
-        return ofType(Definition.SinkDefinition.class).stream()
-                .filter(sink -> sink.place().equals(place))
+        return ofType(Definition.Computed.class).stream()
+                .filter(job -> (job instanceof Definition.SinkDefinition sink
+                                && sink.place().equals(place))
+                        || (job instanceof TableSink into && into.tableId().equals(tableId)))
                 .toList();
     }
 

@@ -17,6 +17,11 @@ public record Subscription(Header header, Plan plan, long retentionMillis) imple
     }
 
     @Override
+    public Queued withPlan(Plan newPlan) {
+        return new Subscription(header, newPlan, retentionMillis);
+    }
+
+    @Override
     public ObjectKind kind() {
         return ObjectKind.SUBSCRIPTION;
     }

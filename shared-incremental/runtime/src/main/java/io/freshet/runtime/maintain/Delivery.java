@@ -1,26 +1,20 @@
 package io.freshet.runtime.maintain;
 
-import io.freshet.engine.sink.SinkSpec;
 import io.freshet.runtime.control.OutboxRecord;
-import io.freshet.runtime.definition.ConnectorSink;
 import io.freshet.runtime.definition.Definition;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** The output of a sink outside Iceberg. A background task gives it the outbox's durable entries, one after another. */
+/** The output of a sink that has no table of its own. A background task gives it the outbox's durable entries, one after another. */
 final class Delivery extends OutboxOutput {
     private final Workshop workshop;
     private @Nullable SinkLink link;
     private int tasks;
     private long lastCommitNanos;
 
-    Delivery(ConnectorSink definition, Workshop workshop) {
+    Delivery(Definition.Computed definition, Workshop workshop) {
         super(definition, workshop);
         this.workshop = workshop;
-    }
-
-    private SinkSpec spec() {
-        return ((ConnectorSink) definition()).spec();
     }
 
     @Override
@@ -35,11 +29,10 @@ final class Delivery extends OutboxOutput {
         super.close(dropped);
         hangUp();
         if (dropped) {
-            SinkSpec spec = spec();
             workshop.deployment()
                     .threads()
                     .background()
-                    .execute(() -> SinkLink.forget(spec, workshop.deployment().connectors()));
+                    .execute(new SinkLink(definition(), workshop.deployment())::forget);
         }
     }
 
@@ -53,14 +46,14 @@ final class Delivery extends OutboxOutput {
     }
 
     @Override
-    void serve() {
+    void serve(Listener listener) {
         if (tasks > 0
                 || !behind()
                 || definition().header().paused()
                 || !trouble().mayTry()) {
             return;
         }
-        SinkLink used = link == null ? new SinkLink(spec(), workshop.deployment()) : link;
+        SinkLink used = link == null ? new SinkLink(definition(), workshop.deployment()) : link;
         link = used;
         OutboxRecord due = outbox().durable();
         tasks++;
@@ -73,6 +66,7 @@ final class Delivery extends OutboxOutput {
                             trouble().clear();
                             lastCommitNanos = System.nanoTime();
                             workshop.tally().committed(definition().id(), startNanos);
+                            listener.committed();
                         },
                         failure -> {
                             finish(used.delivered());

@@ -21,7 +21,7 @@ abstract class OutboxOutput implements Output {
     }
 
     /** Starts whatever the consumer is due. */
-    void serve() {}
+    void serve(Listener listener) {}
 
     final Outbox outbox() {
         return outbox;
@@ -90,7 +90,7 @@ abstract class OutboxOutput implements Output {
     @Override
     public final void tend(Leave leave, Listener listener) {
         open = true;
-        serve();
+        serve(listener);
     }
 
     @Override

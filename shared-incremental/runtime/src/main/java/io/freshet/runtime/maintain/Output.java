@@ -95,7 +95,7 @@ interface Output {
         return !behind() || committedEpoch() >= epoch;
     }
 
-    /** When the oldest change in the outbox was recorded, if one waits for the consumer. */
+    /** When the oldest change was recorded, if one waits for the consumer. */
     default OptionalLong waitingSinceMillis() {
         return OptionalLong.empty();
     }

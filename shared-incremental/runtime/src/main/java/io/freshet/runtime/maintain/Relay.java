@@ -1,5 +1,6 @@
 package io.freshet.runtime.maintain;
 
+import com.google.common.collect.Streams;
 import io.freshet.iceberg.maintain.Task;
 import io.freshet.runtime.control.EpochRecord.JobRecord;
 import io.freshet.runtime.control.OutboxRecord;
@@ -11,17 +12,18 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import org.apache.iceberg.Table;
 
 /**
  * The output of an Iceberg sink, which goes one of two ways.
  *
  * <p>Directly, the job's steps write the table's files, as a view's do. Relayed, they write the outbox, and steps of the
  * writer's own, in the background, take its durable entries to the table. A sink is relayed while it is paused or failing,
- * and always if its files are in another store than the warehouse, which could hang by itself. The way changes only where
+ * and always if its table is in another catalog or bucket than the warehouse, which could hang by itself. The way changes only where
  * a record is durable, so the table's record and the outbox's later entries are always the whole result.
  */
 final class Relay implements Output, Rounds.Member {
+    private static final long DRAIN_MILLIS = 10_000;
+
     private final Workshop workshop;
     private final TableOutput table;
     private final Outbox outbox;
@@ -37,6 +39,9 @@ final class Relay implements Output, Rounds.Member {
 
     private long owedEpoch;
     private long recordedEpoch;
+    private OptionalLong stagedSinceMillis = OptionalLong.empty();
+    /** Until when a sink that has just been paused may still commit its staged files. */
+    private long drainUntilMillis;
 
     Relay(Definition.SinkDefinition definition, Workshop workshop) {
         this.definition = definition;
@@ -62,6 +67,8 @@ final class Relay implements Output, Rounds.Member {
 
     @Override
     public void redefine(Definition.Computed newDefinition) {
+        boolean pausing = !paused() && newDefinition.header().paused();
+        drainUntilMillis = pausing && trouble().message() == null ? workshop.nowMillis() + DRAIN_MILLIS : 0;
         definition = (Definition.SinkDefinition) newDefinition;
         table.redefine(newDefinition);
         trouble().clear();
@@ -70,6 +77,7 @@ final class Relay implements Output, Rounds.Member {
     @Override
     public void close(boolean dropped) {
         open = false;
+        drainUntilMillis = 0;
         table.close(dropped);
         ferry.stop();
     }
@@ -79,11 +87,9 @@ final class Relay implements Output, Rounds.Member {
     }
 
     private boolean mayGoDirectly() {
-        Table iceberg = table.iceberg();
         return !paused()
                 && trouble().message() == null
-                && (iceberg == null
-                        || Stores.sharesFate(definition.place(), iceberg.location(), workshop.deployment()));
+                && Stores.sharesFate(definition.place(), table.iceberg(), workshop.deployment());
     }
 
     private void divertIfNeeded() {
@@ -180,7 +186,7 @@ final class Relay implements Output, Rounds.Member {
     @Override
     public boolean awaitsCheckpoint() {
         if (paused()) {
-            return false;
+            return draining() && direct;
         }
         return direct
                 ? table.awaitsCheckpoint() || outbox.durable().holdsUpTo(owedEpoch)
@@ -193,13 +199,35 @@ final class Relay implements Output, Rounds.Member {
     @Override
     public void tend(Leave leave, Listener listener) {
         open = true;
+        if (table.ready() && table.behind() != stagedSinceMillis.isPresent()) {
+            stagedSinceMillis = table.behind() ? OptionalLong.of(workshop.nowMillis()) : OptionalLong.empty();
+        }
         divertIfNeeded();
-        if (paused()) {
+        if (draining()) {
+            drain();
+        } else if (paused()) {
             ferry.rest();
         } else if (direct) {
             table.tend(leave, listener);
         } else if (!ferry.busy() && !table.unrecorded()) {
             relay(leave, listener);
+        }
+    }
+
+    private boolean draining() {
+        return workshop.nowMillis() < drainUntilMillis;
+    }
+
+    /** Commits the staged files, which another engine would take for orphans during a long pause. */
+    private void drain() {
+        if (direct || ferry.busy() || table.busy() || table.unrecorded()) {
+            return;
+        }
+        table.owe(table.savedEpoch());
+        if (table.mayCommit() && trouble().message() == null) {
+            table.start(table.commit());
+        } else {
+            drainUntilMillis = 0;
         }
     }
 
@@ -296,7 +324,8 @@ final class Relay implements Output, Rounds.Member {
 
     @Override
     public OptionalLong waitingSinceMillis() {
-        return outbox.waitingSinceMillis();
+        return Streams.concat(outbox.waitingSinceMillis().stream(), stagedSinceMillis.stream())
+                .min();
     }
 
     @Override
@@ -316,7 +345,7 @@ final class Relay implements Output, Rounds.Member {
 
     @Override
     public boolean busy() {
-        return table.busy();
+        return table.busy() || draining();
     }
 
     @Override

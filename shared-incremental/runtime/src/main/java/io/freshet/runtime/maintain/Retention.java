@@ -30,7 +30,7 @@ final class Retention extends OutboxOutput {
     }
 
     @Override
-    void serve() {
+    void serve(Listener listener) {
         long oldest = workshop.nowMillis() - ((Subscription) definition()).retentionMillis();
         outbox().trim(record -> record.since(oldest));
     }

@@ -13,6 +13,7 @@ import io.freshet.runtime.control.Times;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
 import io.freshet.runtime.definition.TablePlace;
+import io.freshet.runtime.definition.TableSink;
 import io.freshet.runtime.deployment.Deployment;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -200,6 +201,9 @@ final class Roster implements AutoCloseable {
 
     /** The inputs that are a sink's table. */
     List<Input> inputsFedBy(Job job) {
+        if (job.definition() instanceof TableSink sink) {
+            return input(sink.tableId()).stream().toList();
+        }
         return inputs.values().stream()
                 .filter(input -> placeOf(job.definition()).filter(input::isAt).isPresent())
                 .toList();

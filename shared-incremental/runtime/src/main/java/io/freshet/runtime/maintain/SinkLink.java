@@ -3,31 +3,39 @@ package io.freshet.runtime.maintain;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.sink.Sink;
-import io.freshet.engine.sink.SinkSpec;
 import io.freshet.runtime.control.Documents;
 import io.freshet.runtime.control.OutboxRecord;
-import io.freshet.runtime.deployment.Connectors;
+import io.freshet.runtime.definition.ConnectorSink;
+import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.TableSink;
 import io.freshet.runtime.deployment.Deployment;
 import io.freshet.runtime.outbox.ChangeBatches;
+import io.freshet.runtime.outbox.TableTarget;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One opening of a sink outside Iceberg. All but {@link #cancel} and {@link #delivered} may block. */
+/** One opening of a sink's target. All but {@link #cancel} and {@link #delivered} may block. */
 final class SinkLink implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SinkLink.class);
 
-    private final SinkSpec spec;
-    private final Connectors connectors;
+    private final Definition.Computed definition;
+    private final Deployment deployment;
     private final Documents documents;
     private @Nullable Sink sink;
     private volatile long delivered;
     private volatile boolean cancelled;
 
-    SinkLink(SinkSpec spec, Deployment deployment) {
-        this.spec = spec;
-        connectors = deployment.connectors();
+    SinkLink(Definition.Computed definition, Deployment deployment) {
+        this.definition = definition;
+        this.deployment = deployment;
         documents = deployment.control().documents();
+    }
+
+    private Sink open() {
+        return definition instanceof TableSink into
+                ? new TableTarget(into, deployment)
+                : deployment.connectors().open(((ConnectorSink) definition).spec());
     }
 
     /** Delivers the first entries that the target lacks, and gives the last epoch that it then has. */
@@ -36,12 +44,13 @@ final class SinkLink implements AutoCloseable {
             return delivered;
         }
         if (sink == null) {
-            sink = connectors.open(spec);
+            sink = open();
             delivered = checked(sink.resume(), outbox);
         }
         for (OutboxRecord.Entry entry : outbox.next(delivered, documents)) {
             if (!cancelled) {
-                try (ChangeBatches changes = new ChangeBatches(documents.files(), spec.schema(), entry.files())) {
+                try (ChangeBatches changes =
+                        new ChangeBatches(documents.files(), definition.plan().schema(), entry.files())) {
                     sink.deliver(entry.epoch(), changes);
                 }
                 delivered = entry.epoch();
@@ -77,11 +86,11 @@ final class SinkLink implements AutoCloseable {
     }
 
     /** Has a dropped sink's target forget it, if it can. */
-    static void forget(SinkSpec spec, Connectors connectors) {
-        try (Sink dropped = connectors.open(spec)) {
+    void forget() {
+        try (Sink dropped = open()) {
             dropped.forget();
         } catch (RuntimeException e) {
-            LOG.debug("The target keeps the epoch of sink {}", spec.name(), e);
+            LOG.debug("The target keeps the epoch of {}", definition.title(), e);
         }
     }
 
@@ -92,7 +101,7 @@ final class SinkLink implements AutoCloseable {
                 sink.close();
             }
         } catch (RuntimeException e) {
-            LOG.debug("Cannot close sink {}", spec.name(), e);
+            LOG.debug("Cannot close {}", definition.title(), e);
         }
     }
 }

@@ -4,6 +4,8 @@ import io.freshet.runtime.definition.TablePlace;
 import io.freshet.runtime.deployment.Deployment;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /** Tells which tables can hang while the warehouse does not. */
 final class Stores {
@@ -11,13 +13,13 @@ final class Stores {
 
     private Stores() {}
 
-    /** Whether a table's files are on local disk, or in the warehouse's own bucket and reached in the same way. */
-    static boolean sharesFate(TablePlace place, String location, Deployment deployment) {
-        Optional<String> bucket = bucketOf(location);
-        return bucket.isEmpty()
-                || (bucket.equals(bucketOf(deployment.control().epochFolder()))
-                        && (place.catalog() == null
-                                || place.catalog().equals(deployment.settings().catalog())));
+    /** Whether a table is in the deployment's own catalog and, once it has been opened, in the warehouse's own bucket. */
+    static boolean sharesFate(TablePlace place, @Nullable Table table, Deployment deployment) {
+        return (place.catalog() == null
+                        || place.catalog().equals(deployment.settings().catalog()))
+                && (table == null
+                        || bucketOf(table.location())
+                                .equals(bucketOf(deployment.control().epochFolder())));
     }
 
     private static Optional<String> bucketOf(String location) {

@@ -3,6 +3,7 @@ package io.freshet.runtime.maintain;
 import io.freshet.runtime.definition.ConnectorSink;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Subscription;
+import io.freshet.runtime.definition.TableSink;
 import io.freshet.runtime.deployment.Deployment;
 import io.freshet.runtime.outbox.Blackhole;
 
@@ -26,6 +27,9 @@ record Workshop(
     Output outputOf(Definition.Computed definition) {
         if (definition instanceof ConnectorSink sink) {
             return Blackhole.isNamedBy(sink.spec()) ? new Discard(sink, this) : new Delivery(sink, this);
+        }
+        if (definition instanceof TableSink) {
+            return new Delivery(definition, this);
         }
         if (definition instanceof Subscription subscription) {
             return new Retention(subscription, this);

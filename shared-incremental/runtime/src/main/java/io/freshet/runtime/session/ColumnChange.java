@@ -20,7 +20,6 @@ import io.freshet.iceberg.catalog.Backoff;
 import io.freshet.iceberg.schema.BoundColumn;
 import io.freshet.iceberg.schema.SchemaEvolution;
 import io.freshet.runtime.control.Goal;
-import io.freshet.runtime.definition.ConnectorSink;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definition.IcebergSource;
 import io.freshet.runtime.definition.Definition.SinkDefinition;
@@ -30,7 +29,7 @@ import io.freshet.runtime.definition.Definition.ViewDefinition;
 import io.freshet.runtime.definition.Definitions;
 import io.freshet.runtime.definition.FeedPlans;
 import io.freshet.runtime.definition.NewColumns;
-import io.freshet.runtime.definition.Subscription;
+import io.freshet.runtime.definition.Queued;
 import io.freshet.sql.Selection;
 import io.freshet.sql.StoredFunction;
 import io.freshet.sql.parser.ScriptStatement;
@@ -279,7 +278,7 @@ final class ColumnChange {
     /** The definitions with the plans that read the target fitted to its loss of a column, which none of them may use. */
     private Definitions refitted(Definitions definitions, int position) {
         String name = columns.field(position).name();
-        for (SinkDefinition writer : definitions.sinksInto(target.id())) {
+        for (Definition.Computed writer : definitions.sinksInto(target.id())) {
             if (target instanceof TableDefinition && writer.plan().schema().indexOf(name) >= 0) {
                 throw inUse(name, "is written by " + writer.title() + "; drop that first");
             }
@@ -299,11 +298,8 @@ final class ColumnChange {
     }
 
     private static Definition withPlan(Definition.Computed job, Plan plan) {
-        if (job instanceof ConnectorSink sink) {
-            return new ConnectorSink(sink.header(), plan, sink.starts(), sink.spec());
-        }
-        return job instanceof Subscription subscription
-                ? new Subscription(subscription.header(), plan, subscription.retentionMillis())
+        return job instanceof Queued queued
+                ? queued.withPlan(plan)
                 : ((Definition.Maintained) job).replanned(plan, job.revision());
     }
 

@@ -57,6 +57,7 @@ final class OptionChange {
             "append_only",
             "create_table_if_not_exists",
             "catalog.type",
+            "auto.schema.change",
             "watermark.column",
             "scan.startup.mode",
             "scan.startup.timestamp.millis",
@@ -170,7 +171,9 @@ final class OptionChange {
                     place(sink, sink.tableId() == null ? sink.connectionId() : sink.tableId(), INTERVAL),
                     Creation.commitSeconds(options));
         }
-        ConnectorSink sink = (ConnectorSink) target;
+        if (!(target instanceof ConnectorSink sink)) {
+            throw alteration.refusal(ErrorCode.INVALID_OPTION, "it has no option that can be changed");
+        }
         SinkSpec old = sink.spec();
         SinkSpec spec = new SinkSpec(
                 old.name(),

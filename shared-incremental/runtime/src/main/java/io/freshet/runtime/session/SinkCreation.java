@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Lists;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.Options;
@@ -26,7 +25,6 @@ import io.freshet.runtime.outbox.SinkConnectors;
 import io.freshet.sql.rewrite.SinkPlans;
 import io.freshet.sql.statement.Name;
 import io.freshet.sql.statement.ObjectKind;
-import io.freshet.sql.statement.Query;
 import io.freshet.sql.statement.Statement;
 import java.util.Collections;
 import java.util.List;
@@ -36,9 +34,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.calcite.sql.SqlIdentifier;
-import org.apache.calcite.sql.SqlNodeList;
-import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
@@ -67,7 +62,7 @@ final class SinkCreation {
         if (QueuedCreation.handles(statement)) {
             return new QueuedCreation(call).sink(statement);
         }
-        return statement.into() == null ? iceberg(statement) : into(statement);
+        return statement.into() == null ? iceberg(statement) : new SinkInto(call).create(statement);
     }
 
     /** The plan that the sink would have. */
@@ -75,7 +70,7 @@ final class SinkCreation {
         if (QueuedCreation.handles(statement)) {
             return new QueuedCreation(call).plan(statement);
         }
-        return (statement.into() == null ? shape(statement) : shape(statement, target(statement))).plan();
+        return (statement.into() == null ? shape(statement) : new SinkInto(call).shape(statement)).plan();
     }
 
     private Result iceberg(Statement.CreateSink statement) {
@@ -110,7 +105,7 @@ final class SinkCreation {
                 null,
                 connection.map(Definition::id).orElse(null));
         Tables tables = call.deployment().tables();
-        refuseLoop(sink);
+        refuseLoop(sink, sink.place());
         tables.lake(place.catalog()).check();
         Optional<Table> existing = tables.find(place);
         if (place.sameTable(
@@ -141,13 +136,12 @@ final class SinkCreation {
         return call.done("CREATE SINK");
     }
 
-    private void refuseLoop(Definition.SinkDefinition sink) {
+    void refuseLoop(Definition.Computed sink, TablePlace place) {
         for (String id : call.names().definitions().upstream(sink.inputs(), true)) {
             if (call.names().byId(id) instanceof Definition.Located table
                     && table.kind() == ObjectKind.TABLE
                     && table.place()
-                            .sameTable(
-                                    sink.place(), call.deployment().settings().catalog())) {
+                            .sameTable(place, call.deployment().settings().catalog())) {
                 throw new FreshetException(
                         ErrorCode.INVALID_STATEMENT, "a query that reads " + table.title() + " cannot stream into it");
             }
@@ -239,61 +233,12 @@ final class SinkCreation {
                 .toList();
     }
 
-    private Definition.TableDefinition target(Statement.CreateSink statement) {
-        Options options = Creation.optionsOf(ObjectKind.SINK, statement);
-        options.allowOnly(Set.of("type", "force_append_only", Creation.COMMIT_INTERVAL, Creation.BACKFILL));
-        if (statement.format() != null) {
-            throw new FreshetException(ErrorCode.INVALID_STATEMENT, "a sink into a table takes no FORMAT");
-        }
-        Definition found =
-                call.names().requireDefined(requireNonNull(statement.into()), ObjectKind.TABLE, Access.Action.INSERT);
-        if (!(found instanceof Definition.TableDefinition table)) {
-            throw new FreshetException(
-                    ErrorCode.INVALID_STATEMENT,
-                    found.title() + " is filled by its connector, so no sink can write it");
-        }
-        call.access()
-                .check(
-                        Access.Action.DELETE,
-                        ObjectKind.TABLE,
-                        table.header().schema(),
-                        table.header().name());
-        return table;
-    }
-
-    private Shaped shape(Statement.CreateSink statement, Definition.TableDefinition table) {
-        Options options = Creation.optionsOf(ObjectKind.SINK, statement);
-        Query query = statement.query();
-        SqlParserPos position = query.syntax().getParserPosition();
-        SqlNodeList columns = new SqlNodeList(
-                Lists.transform(query.columnNames(), name -> new SqlIdentifier(name, position)), position);
-        Statement.Insert insert = new Statement.Insert(
-                requireNonNull(statement.into()), columns, new Query(query.syntax(), List.of(), query.emitOnClose()));
-        Plan plan = call.authorized(
-                call.planner(true).stream(insert, call.relations(true).byId(table.id())));
-        boolean appendOnly =
-                options.choice("type", "upsert", "append-only").orElse("upsert").equals("append-only");
-        boolean force = options.flag("force_append_only").orElse(false) && !plan.appendOnly();
-        if (appendOnly && !force && !plan.appendOnly()) {
-            throw new FreshetException(
-                    ErrorCode.INVALID_STATEMENT,
-                    "the query's rows can change, so an append-only sink into a table needs force_append_only = 'true'");
-        }
-        return new Shaped(fitted(force ? SinkPlans.history(plan, false) : plan, table), force);
-    }
-
-    private Result into(Statement.CreateSink statement) {
-        Definition.Header header = registry.header(ObjectKind.SINK, statement.name(), statement.options(), null);
-        Definition.TableDefinition table = target(statement);
-        stream(header, shape(statement, table), table, Creation.optionsOf(ObjectKind.SINK, statement));
-        return call.done("CREATE SINK");
-    }
-
     private Plan streamed(Statement.Insert statement, Definition.TableDefinition table) {
         return fitted(call.planner(true).stream(statement, call.relations(true).byId(table.id())), table);
     }
 
-    private Plan fitted(Plan query, Definition.TableDefinition table) {
+    /** The plan whose result a table can take. */
+    Plan fitted(Plan query, Definition.TableDefinition table) {
         Plan plan = table.key() == null ? query.withKey(null) : upsert(query, table.key());
         if (table.appendOnly() && !plan.appendOnly()) {
             throw new FreshetException(
@@ -310,7 +255,8 @@ final class SinkCreation {
         Statement.CreateSink create = (Statement.CreateSink) statement;
         Shaped shaped = create.into() == null
                 ? shape(create)
-                : shape(create, (Definition.TableDefinition) call.names().byId(requireNonNull(sink.tableId())));
+                : new SinkInto(call)
+                        .shape(create, (Definition.TableDefinition) call.names().byId(requireNonNull(sink.tableId())));
         if (sink.history() || shaped.history()) {
             throw new FreshetException(
                     ErrorCode.INVALID_STATEMENT, "it would have to write its history of changes anew");
@@ -334,8 +280,8 @@ final class SinkCreation {
         return call.done("CREATE SINK");
     }
 
-    private Definition stream(
-            Definition.Header header, Shaped shaped, Definition.TableDefinition table, Options options) {
+    /** Makes the sink that alone writes a table of the Iceberg engine. */
+    Definition stream(Definition.Header header, Shaped shaped, Definition.TableDefinition table, Options options) {
         call.names().definitions().streamInto(table.id()).ifPresent(sink -> {
             throw new FreshetException(
                     ErrorCode.ALREADY_EXISTS,
@@ -355,7 +301,7 @@ final class SinkCreation {
                 plan.appendOnly(),
                 table.id(),
                 null);
-        refuseLoop(sink);
+        refuseLoop(sink, sink.place());
         registry.add(sink);
         registry.awaitCaughtUp(sink, false);
         return sink;

@@ -31,7 +31,7 @@ final class SinkReports {
             new Field("pending_epochs", Type.BIGINT),
             new Field("pending_rows", Type.BIGINT),
             new Field("pending_bytes", Type.BIGINT),
-            new Field("oldest_pending_ms", Type.BIGINT),
+            new Field("lag_ms", Type.BIGINT),
             SystemTable.text("error"));
 
     private final Call call;
@@ -85,7 +85,9 @@ final class SinkReports {
                 .filter(found -> found.kind() == ObjectKind.SINK)
                 .sorted(Comparator.comparing(names))
                 .toList()) {
-            OutboxRecord.Extent pending = record.outboxOf(sink.id()).extent();
+            EpochRecord.JobRecord job = record.jobs().get(sink.id());
+            OutboxRecord.Extent pending = job == null ? OutboxRecord.EMPTY.extent() : job.pending();
+            long now = call.deployment().nowMillis();
             Status status = maintained ? overview.statuses().get(sink.id()) : null;
             rows.add(Arrays.asList(
                     names.apply(sink),
@@ -93,7 +95,7 @@ final class SinkReports {
                     pending.epochs(),
                     pending.rows(),
                     pending.bytes(),
-                    Math.max(0, call.deployment().nowMillis() - pending.oldestMillis()),
+                    Math.max(status == null ? 0 : status.lagMillis(now), now - pending.oldestMillis()),
                     status == null ? null : status.error()));
         }
         return call.rows("SHOW", BACKPRESSURE, List.of(JavaValues.inserts(BACKPRESSURE.types(), rows)));

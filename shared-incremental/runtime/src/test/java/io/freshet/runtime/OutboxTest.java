@@ -1,0 +1,190 @@
+package io.freshet.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.freshet.iceberg.catalog.Lake;
+import io.freshet.runtime.control.Control;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Sinks that are paused, failing or hanging. Those into {@code far} are in another catalog. */
+class OutboxTest extends OneProcess {
+    private static final String UPSERT = "type = 'upsert'";
+
+    @BeforeEach
+    void define() {
+        run("CREATE TABLE t (id INT PRIMARY KEY, x INT)", "INSERT INTO t VALUES (1, 10), (2, 20)");
+    }
+
+    private List<String> backpressure(String sink) {
+        return node.execute("SHOW SINK BACKPRESSURE").text(ZoneOffset.UTC).stream()
+                .filter(row -> row.get(0).equals(sink))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"out.s", "far.s"})
+    void aPausedSinkCommitsNothingSurvivesAKillAndCatchesUp(String table) throws IOException {
+        run(world.sinkInto(table, "SELECT * FROM t", UPSERT), sink("other", "SELECT * FROM t", UPSERT));
+        run("ALTER SINK s PAUSE", "UPDATE t SET x = 11 WHERE id = 1", "FLUSH", "DELETE FROM t WHERE id = 2", "FLUSH");
+        crash();
+        run("INSERT INTO t VALUES (3, 30)");
+
+        assertThat(committed("out.other")).containsExactly("1 11", "3 30");
+        assertThat(committed(table)).containsExactly("1 10", "2 20");
+        assertThat(backpressure("s")).startsWith("s", "paused", "3", "4");
+
+        world.outside(table, other -> other.compact(world.random));
+        run("ALTER SINK s RESUME");
+        assertThat(committed(table)).containsExactly("1 11", "3 30");
+        run("DELETE FROM t WHERE id = 1");
+        assertThat(committed(table)).containsExactly("3 30");
+        assertThat(backpressure("s")).startsWith("s", "running", "0", "0", "0");
+        world.run(400);
+        assertThat(changeFiles()).isEmpty();
+    }
+
+    @Test
+    void aLongPauseGrowsNeitherTheRecordNorTheMemoryInUse() throws IOException {
+        int checkpoints = 140;
+        Path events = source("events", "n INT", "");
+        Ledger ledger = new Ledger();
+        run(sink("s", "SELECT n FROM events", "type = 'append-only'"), ledger.sink("l", "SELECT n FROM events"));
+        run("ALTER SINK s PAUSE", "ALTER SINK l PAUSE");
+        long used = 0;
+        for (int n = 0; n < checkpoints; n++) {
+            append(events, "{\"n\":" + n + "}");
+            run("FLUSH");
+            used = n == 0 ? node.budget.used() : used;
+        }
+
+        assertThat(node.budget.used()).isLessThanOrEqualTo(used);
+        try (Lake lake = world.lakeOf("")) {
+            assertThat(new Control(lake, "default")
+                            .withRecord(record -> record)
+                            .jobs()
+                            .values())
+                    .allSatisfy(
+                            job -> assertThat(job.output().outbox().entries()).hasSizeLessThan(checkpoints / 2));
+        }
+        crash();
+        assertThat(backpressure("l")).startsWith("l", "paused", "" + checkpoints, "" + checkpoints);
+        run("ALTER SINK s RESUME", "ALTER SINK l RESUME");
+
+        List<String> all =
+                IntStream.range(0, checkpoints).mapToObj(Integer::toString).toList();
+        assertThat(committed("out.s")).isEqualTo(Rows.sorted(all));
+        assertThat(ledger.changes)
+                .map(change -> change.substring(0, change.indexOf(' ')))
+                .isEqualTo(all);
+        run("FLUSH");
+        world.run(11_000);
+        assertThat(changeFiles()).isEmpty();
+    }
+
+    @Test
+    void aFailingCatalogsSinkQueuesItsChangesAndCatchesUpUnaided() {
+        run(world.sinkInto("far.s", "SELECT * FROM t", UPSERT), sink("other", "SELECT * FROM t", UPSERT));
+        node.faults.set(call -> {
+            if (call.contains("/far/") || call.contains("far.s")) {
+                throw Faults.injected(call);
+            }
+        });
+        run("DELETE FROM t WHERE id = 1");
+        assertRefused("FLUSH", "sink \"s\"");
+        run("INSERT INTO t VALUES (3, 30)");
+        world.run(11_000);
+
+        assertThat(Rows.of(node.table("out.other"))).containsExactly("2 20", "3 30");
+        assertThat(backpressure("s"))
+                .startsWith("s", "failing", "2", "2")
+                .last()
+                .asString()
+                .contains("injected");
+        node.faults.heal();
+        world.skip(30_000);
+        world.run(2000);
+        assertThat(Rows.of(node.table("far.s"))).containsExactly("2 20", "3 30");
+        assertThat(backpressure("s")).startsWith("s", "running", "0");
+    }
+
+    @Test
+    void aStoreThatHangsInAWriteHoldsNoViewOrSinkBack() {
+        run(
+                world.sinkInto("far.s", "SELECT * FROM t", UPSERT),
+                world.sinkInto("far.other", "SELECT * FROM t", UPSERT),
+                "CREATE MATERIALIZED VIEW v AS SELECT sum(x) FROM t");
+        List<String> seen = new ArrayList<>();
+        node.faults.set(call -> {
+            if (call.contains("/far/s/data/") && seen.isEmpty()) {
+                seen.add("hanging");
+                node.meanwhile(() -> {
+                    run("DELETE FROM t WHERE id < 3");
+                    seen.addAll(rows("v"));
+                    world.run(15_000);
+                    seen.addAll(Rows.of(node.table("far.other")));
+                });
+            }
+        });
+        run("INSERT INTO t VALUES (3, 30)");
+        world.run(11_000);
+
+        assertThat(seen).containsExactly("hanging", "30", "3 30");
+        assertThat(committed("far.s")).containsExactly("3 30");
+    }
+
+    @Test
+    void aConnectorGetsEachEpochOnceThoughItsReplyIsLostAndItsProcessKilled() {
+        Ledger ledger = new Ledger();
+        run(ledger.sink("l", "SELECT * FROM t WHERE id = 1"));
+        ledger.hook = call -> {
+            if (call.startsWith("after")) {
+                throw Faults.injected(call);
+            }
+        };
+        run("UPDATE t SET x = 11");
+        assertRefused("FLUSH", "sink \"l\"");
+        ledger.hook = call -> {};
+        crash();
+        run("DELETE FROM t", "DROP SINK l");
+
+        assertThat(ledger.changes)
+                .map(change -> change.substring(0, change.lastIndexOf(' ')))
+                .containsExactly("1 10 Insert", "1 10 UpdateDelete", "1 11 UpdateInsert", "1 11 Delete");
+    }
+
+    @Test
+    void sinksCommitTheSameEpochsAndAPausedOneIsLeftOutOfThem() {
+        List<String> tables = List.of("out.a", "out.b", "far.c");
+        tables.forEach(table -> run(world.sinkInto(table, "SELECT * FROM t", UPSERT)));
+        run("INSERT INTO t VALUES (3, 30)");
+        world.run(12_000);
+        String epoch = node.table("out.a").currentSnapshot().summary().get("freshet.epoch");
+        assertThat(tables)
+                .allSatisfy(
+                        table -> assertThat(node.table(table).currentSnapshot().summary())
+                                .containsEntry("freshet.epoch", epoch));
+        List<String> snapshots = tables.stream()
+                .map(table -> "" + node.table(table).currentSnapshot().snapshotId())
+                .toList();
+
+        run("ALTER SINK b PAUSE", "DELETE FROM t", "FLUSH");
+        String complete =
+                "SELECT max(epoch) FROM (SELECT epoch FROM system.epochs GROUP BY epoch HAVING count(*) = 3) AS e";
+        assertThat(node.query(complete)).containsExactly(epoch);
+        assertThat(world.start("maintain", "false")
+                        .query("SELECT snapshot_id FROM system.epochs WHERE epoch = " + epoch + " ORDER BY name"))
+                .isEqualTo(snapshots);
+        run("ALTER SINK b RESUME", "FLUSH");
+        assertThat(Long.parseLong(node.query(complete).get(0))).isGreaterThan(Long.parseLong(epoch));
+    }
+}
