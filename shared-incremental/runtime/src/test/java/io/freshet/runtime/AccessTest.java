@@ -72,6 +72,7 @@ class AccessTest extends OneProcess {
                 "CREATE SOURCE s WITH (connector = 'mysql-cdc', ssl.root.cert = 'secret')",
                 "CREATE SINK s FROM t WITH (connector = 'kafka', properties.ssl.key.location = 'secret') FORMAT PLAIN ENCODE JSON",
                 "ALTER TABLE t SET (properties.ssl.ca.location = 'secret')",
+                "CREATE SINK s FROM t WITH (connector = 'jdbc', jdbc.url = 'jdbc:postgresql://localhost/d?password=p&sslkey=secret')",
                 "ALTER TABLE secret ADD COLUMN y INT")) {
             assertThatThrownBy(() -> session.execute(statement), statement).hasMessageStartingWith("denied");
         }

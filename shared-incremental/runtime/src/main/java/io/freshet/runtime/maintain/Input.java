@@ -37,6 +37,7 @@ final class Input implements AutoCloseable {
     private final Definition.Relation definition;
     private final Deployment deployment;
     private final Tickets tickets;
+    private final long openedMillis;
     private final Trouble polling;
     private final Trouble reading;
     private final @Nullable LogPolls log;
@@ -72,7 +73,8 @@ final class Input implements AutoCloseable {
         polling = new Trouble(definition.title(), tickets, deployment::nowMillis);
         reading = new Trouble(definition.title(), tickets, deployment::nowMillis);
         demandedTicket = tickets.next();
-        polledMillis = deployment.nowMillis();
+        openedMillis = deployment.nowMillis();
+        polledMillis = openedMillis;
         if (definition instanceof Definition.SourceDefinition external
                 && external.form() == Definition.SourceDefinition.Form.LOG) {
             log = new LogPolls(id(), deployment);
@@ -132,6 +134,10 @@ final class Input implements AutoCloseable {
     /** A source of its own for the caller to close. */
     Source open(Definition.SourceDefinition external) {
         return deployment.connectors().open(external.spec());
+    }
+
+    private boolean paused() {
+        return definition.header().paused();
     }
 
     boolean isTable() {
@@ -200,6 +206,7 @@ final class Input implements AutoCloseable {
     /** Whether a poll of the last few seconds has been reached, and none has found more. */
     boolean drained() {
         return error() == null
+                && !paused()
                 && reachedTicket >= 0
                 && deployment.nowMillis() - polledMillis < 3 * TABLE_POLL_MILLIS
                 && Stream.of(heading, latest)
@@ -248,9 +255,14 @@ final class Input implements AutoCloseable {
     private Supplier<Poll> nextPoll(long ticket, long now) {
         Source open = source;
         Table loaded = table;
-        if (open != null
-                && definition instanceof Definition.SourceDefinition external
-                && external.header().paused()) {
+        String held = position;
+        if (paused() && isTable() && held != null) {
+            return () -> {
+                Poll poll = poll(open, loaded, ticket, now);
+                return new Poll(poll.source(), poll.table(), held, ticket, now);
+            };
+        }
+        if (paused() && open != null && definition instanceof Definition.SourceDefinition external) {
             Poll still = new Poll(open, null, position == null ? external.start() : position, ticket, now);
             return () -> still;
         }
@@ -399,6 +411,9 @@ final class Input implements AutoCloseable {
 
     @Nullable
     Long behindSinceMillis() {
+        if (paused()) {
+            return openedMillis;
+        }
         if (heading != null) {
             return heading.millis();
         }

@@ -1,5 +1,6 @@
 package io.freshet.runtime.session;
 
+import com.google.common.collect.Maps;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.data.Delta;
@@ -22,6 +23,7 @@ import io.freshet.sql.parser.ScriptStatement;
 import io.freshet.sql.parser.StatementParser;
 import io.freshet.sql.statement.Statement;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -148,7 +150,9 @@ public final class Call implements Maintenance.Watcher {
 
     /** Checks the places outside the deployment that a WITH clause names. */
     void checkLocations(Map<String, String> options) {
-        Locations.namedBy(options).forEach(access()::checkLocation);
+        Map<String, String> plain = new HashMap<>(options);
+        plain.putAll(deployment.vault().unseal("the statement", Maps.filterKeys(options, Locations.JDBC_URL::equals)));
+        Locations.namedBy(plain).forEach(access()::checkLocation);
     }
 
     void notice(String message) {

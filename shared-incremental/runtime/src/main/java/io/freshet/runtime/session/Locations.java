@@ -13,6 +13,9 @@ import java.util.stream.Stream;
 
 /** Finds the files, folders and addresses that options would have this process open. */
 final class Locations {
+    /** The one such option that may hold a password, and so be sealed. */
+    static final String JDBC_URL = "jdbc.url";
+
     private static final Set<String> ADDRESSES = Set.of("warehouse.path", "catalog.uri");
     private static final Pattern FILE_OPTION = Pattern.compile("path|.*\\.(location|cert|file)");
     private static final Pattern SERVER_URL =
@@ -31,7 +34,7 @@ final class Locations {
         options.forEach((name, value) -> {
             if (FILE_OPTION.matcher(name).matches()) {
                 locations.add(file(value));
-            } else if (name.equals("jdbc.url")) {
+            } else if (name.equals(JDBC_URL)) {
                 locations.addAll(parameterFiles(value));
             } else if (name.equals("catalog.uri") && value.startsWith("jdbc:")) {
                 locations.add(database(value));

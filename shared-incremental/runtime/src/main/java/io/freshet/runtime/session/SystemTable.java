@@ -134,6 +134,9 @@ public enum SystemTable {
     public static String statusOf(Definition definition, Overview overview, boolean maintained) {
         Status status = overview.statuses().get(definition.id());
         boolean job = definition instanceof Definition.Computed;
+        if (definition.header().paused()) {
+            return "paused";
+        }
         if (status == null || !maintained) {
             return job ? (maintained ? "backfilling" : "stopped") : "idle";
         }
