@@ -92,6 +92,18 @@ class OutboxTest extends OneProcess {
     }
 
     @Test
+    void changesThatWereQueuedBeforeANewColumnStillFit() {
+        run(
+                sink("s", "SELECT * FROM t", UPSERT),
+                "ALTER SINK s PAUSE",
+                "INSERT INTO t VALUES (3, 30), (4, 40)",
+                "FLUSH");
+        run("ALTER TABLE t ADD COLUMN y INT", "UPDATE t SET y = 1 WHERE id IN (1, 3)", "ALTER SINK s RESUME");
+
+        assertThat(committed("out.s")).containsExactly("1 10 1", "2 20 NULL", "3 30 1", "4 40 NULL");
+    }
+
+    @Test
     void aFailingCatalogsSinkQueuesItsChangesAndCatchesUpUnaided() {
         run(world.sinkInto("far.s", "SELECT * FROM t", UPSERT), sink("other", "SELECT * FROM t", UPSERT));
         node.faults.set(call -> {

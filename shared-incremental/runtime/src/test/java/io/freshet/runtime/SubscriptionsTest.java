@@ -111,6 +111,18 @@ class SubscriptionsTest extends OneProcess {
     }
 
     @Test
+    void aReplacedViewGivesOnlyTheDifferenceUnlessItsColumnsWouldChange() {
+        run(
+                "DECLARE c SUBSCRIPTION CURSOR FOR s",
+                "CREATE OR REPLACE MATERIALIZED VIEW v AS SELECT x, count(*) AS n FROM t WHERE id > 1 GROUP BY x",
+                "ALTER MATERIALIZED VIEW v RENAME TO w",
+                "FLUSH");
+
+        assertThat(fetch("ALL FROM c")).containsExactly("10 2 UpdateDelete", "10 1 UpdateInsert");
+        assertRefused("CREATE OR REPLACE MATERIALIZED VIEW w AS SELECT x FROM t", "subscription \"s\"");
+    }
+
+    @Test
     void mistakesAreRefusedByName() throws IOException {
         source("events", "n INT", "");
         assertRefused("CREATE SUBSCRIPTION u FROM v", "retention");
