@@ -39,7 +39,7 @@ import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** The same sinks, and the same use of a catalog, on each that is not Iceberg's reference. */
 class SinkCatalogsIT {
@@ -48,8 +48,25 @@ class SinkCatalogsIT {
     @TempDir
     Path home;
 
+    /** Hive's metastore and Nessie are slow to start, so they run only with {@code -Dcatalogs=all}. */
+    static List<String> catalogs() {
+        return "all".equals(System.getProperty("catalogs"))
+                ? List.of("glue", "jdbc", "hive", "nessie")
+                : List.of("glue", "jdbc");
+    }
+
+    /** Those whose client is Freshet's own. */
+    static Stream<String> ownClients() {
+        return catalogs().stream().filter(name -> !name.equals("nessie"));
+    }
+
+    /** moto does not check an entry's version, so Glue is not raced. */
+    static Stream<String> raced() {
+        return ownClients().filter(name -> !name.equals("glue"));
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {"glue", "jdbc", "hive", "nessie"})
+    @MethodSource("catalogs")
     void sinksStayExactThroughARestartAnOutsideCompactionAndANewColumn(String catalog) throws SQLException {
         Map<String, String> options = options(catalog);
         run(
@@ -77,6 +94,7 @@ class SinkCatalogsIT {
                     "INSERT INTO orders VALUES (4, 'eu', 0.75)",
                     "DROP SINK copy",
                     sink("copy", "SELECT id, amount, region FROM orders", options, "format_version = '2'"),
+                    "VACUUM FULL copy",
                     "FLUSH");
 
             assertThat(rows(lake, "copy")).containsExactly("2, 2.25, eu", "3, 9.99, null", "4, 0.75, eu");
@@ -85,7 +103,7 @@ class SinkCatalogsIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"glue", "jdbc", "hive"})
+    @MethodSource("ownClients")
     void tablesAreListedRenamedAndDroppedAndAStaleCommitIsRefused(String catalog) throws SQLException {
         TableIdentifier first = TableIdentifier.of(database, "first");
         TableIdentifier second = TableIdentifier.of(database, "second");
@@ -112,9 +130,8 @@ class SinkCatalogsIT {
         }
     }
 
-    /** moto does not check an entry's version, so Glue is not raced. */
     @ParameterizedTest
-    @ValueSource(strings = {"jdbc", "hive"})
+    @MethodSource("raced")
     void racingSwapsLoseNoCount(String catalog) throws SQLException {
         try (Lake lake = open(options(catalog))) {
             ControlTable.open(lake, database);
