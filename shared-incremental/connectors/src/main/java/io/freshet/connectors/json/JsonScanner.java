@@ -1,5 +1,6 @@
 package io.freshet.connectors.json;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
@@ -255,7 +256,21 @@ final class JsonScanner {
                 : next >= ' ' && next <= '~'
                         ? "'" + (char) next + "'"
                         : "0x" + HexFormat.of().toHexDigits((byte) next);
-        return new BrokenMessageException(
-                "invalid JSON at byte " + (at - messageStart + 1) + ": expected " + wanted + ", found " + found);
+        return new BrokenMessageException("invalid JSON at byte " + (at - messageStart + 1) + ": expected " + wanted
+                + ", found " + found + hint());
+    }
+
+    /** What to change, if the text at fault is one that ordinary tools write. */
+    private String hint() {
+        String rest = new String(bytes, at, Math.min(end - at, "Infinity".length()), ISO_8859_1);
+        if (rest.startsWith("NaN") || rest.startsWith("Infinity")) {
+            return "; JSON has no NaN or Infinity, so write them in quotes";
+        }
+        if (rest.startsWith("\u00ff\u00fe") || rest.startsWith("\u00fe\u00ff")) {
+            return "; the text is UTF-16, and must be UTF-8";
+        }
+        return at == messageStart && rest.startsWith("[")
+                ? "; give each row a message or line of its own, with no array around them"
+                : "";
     }
 }

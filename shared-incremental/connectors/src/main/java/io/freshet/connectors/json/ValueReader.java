@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.data.ColumnBuilder;
+import io.freshet.engine.type.Kind;
 import io.freshet.engine.type.Type;
 import io.freshet.engine.value.Jsonb;
 import io.freshet.engine.value.TextForms;
@@ -36,6 +37,11 @@ interface ValueReader {
             Type type, byte token, byte[] bytes, int start, int end, boolean outOfRange, ColumnBuilder builder) {
         builder.appendNull();
         int quotes = Token.isString(token) ? 1 : 0;
-        return TextForms.refusal(type, new String(bytes, start + quotes, end - start - 2 * quotes, UTF_8), outOfRange);
+        String text = new String(bytes, start + quotes, end - start - 2 * quotes, UTF_8);
+        boolean dated = type.kind() == Kind.DATE || type.kind() == Kind.TIMESTAMP || type.kind() == Kind.TIMESTAMPTZ;
+        return TextForms.refusal(type, text, outOfRange)
+                + (dated && quotes > 0 && !outOfRange
+                        ? "; use ISO 8601, as in 2024-02-29 or 2024-02-29T10:30:00Z"
+                        : "");
     }
 }

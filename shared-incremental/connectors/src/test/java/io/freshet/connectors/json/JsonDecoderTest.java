@@ -1,5 +1,6 @@
 package io.freshet.connectors.json;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Arrays.asList;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -121,10 +122,28 @@ class JsonDecoderTest {
         assertThat(decoded.errors())
                 .extracting(InputError::reason)
                 .containsExactly(
-                        "invalid JSON at byte 1: expected a JSON object, found '['",
+                        "invalid JSON at byte 1: expected a JSON object, found '['; give each row a message or line of its own, with no array around them",
                         "invalid JSON at byte 10: expected a closing quote, found the end of the message",
                         "invalid JSON at byte 8: expected the end of the message, found '{'",
                         "value \"3000000000\" is out of range for " + Type.INTEGER);
+    }
+
+    @Test
+    void errorsSayHowToMendWhatOrdinaryToolsWrite() {
+        Schema schema = Schema.of(new Field("d", Type.DATE));
+        List<byte[]> messages = List.of(
+                "{\"x\":NaN}".getBytes(UTF_8),
+                "{\"x\":-Infinity}".getBytes(UTF_8),
+                "{}".getBytes(UTF_16),
+                "{\"d\":\"03/04/2025\"}".getBytes(UTF_8));
+        assertThat(Decoded.of(Decoded.format(schema, Map.of()), schema, List.of(0), messages)
+                        .errors())
+                .extracting(error -> error.reason().replaceFirst(".*; ", ""))
+                .containsExactly(
+                        "JSON has no NaN or Infinity, so write them in quotes",
+                        "JSON has no NaN or Infinity, so write them in quotes",
+                        "the text is UTF-16, and must be UTF-8",
+                        "use ISO 8601, as in 2024-02-29 or 2024-02-29T10:30:00Z");
     }
 
     @Test
