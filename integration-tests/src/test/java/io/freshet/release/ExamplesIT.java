@@ -98,7 +98,7 @@ class ExamplesIT {
 
     @Test
     void warehouse() throws Exception {
-        MysqlService server = MysqlService.startMariaDb();
+        MysqlService server = MysqlService.shared();
         String database = server.createDatabase();
         try (Connection mysql = server.connect(database)) {
             apply(mysql, generate("warehouse"));

@@ -6,16 +6,31 @@ import com.google.common.collect.Maps;
 import io.freshet.testing.Services;
 import io.freshet.testing.SparkInstallation;
 import io.freshet.testing.Tpch;
+import io.freshet.usecases.UseCases;
 import java.io.IOException;
 import java.util.Map;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Order(1)
 class SparkSql41IT extends SparkSqlTests {
     @Override
     SparkInstallation installation() {
         return Services.spark41();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"lakehouse", "warehouse", "payments", "sensors"})
+    void anArticleRunsAsWritten(String name) throws Exception {
+        spark.run("CREATE SCHEMA freshet." + name);
+        spark.run("USE freshet." + name);
+        try {
+            new UseCases(spark::run, spark::run).play(name);
+        } finally {
+            spark.run("USE spark_catalog.default");
+        }
     }
 
     @Test

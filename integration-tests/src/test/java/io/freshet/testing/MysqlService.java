@@ -1,5 +1,6 @@
 package io.freshet.testing;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.containers.GenericContainer;
 
@@ -39,6 +41,8 @@ public final class MysqlService {
             "CREATE USER %1$s IDENTIFIED BY '%2$s';\nGRANT ALL ON *.* TO %1$s WITH GRANT OPTION;\n"
                     .formatted(USER, PASSWORD);
 
+    private static final Supplier<MysqlService> SHARED = Suppliers.memoize(MysqlService::startMariaDb);
+
     private final String host;
     private final int port;
 
@@ -55,6 +59,11 @@ public final class MysqlService {
     /** As {@link #startMysql}. */
     public static MysqlService startMariaDb() {
         return start("MariaDB", MysqlService::localMariaDb, "mariadb:10.11");
+    }
+
+    /** The MariaDB of the tests that change none of its settings. */
+    public static MysqlService shared() {
+        return SHARED.get();
     }
 
     private static MysqlService start(String name, Callable<MysqlService> local, String image) {
