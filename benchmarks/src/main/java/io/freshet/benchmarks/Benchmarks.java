@@ -37,6 +37,7 @@ public final class Benchmarks implements Callable<Integer> {
             .put("filter", Payments::filter)
             .put("cdc", CdcBenchmark::run)
             .put("lakehouse", new Lakehouse())
+            .put("serve", ServeBenchmark::run)
             .put("spark", SparkBenchmark::run)
             .put("trino", new TrinoBenchmark())
             .buildOrThrow();

@@ -18,7 +18,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +32,6 @@ final class CdcBenchmark {
     private static final double WARM_UP_SHARE = 0.2;
     private static final long SAMPLE_MILLIS = 250;
     private static final Duration PATIENCE = Duration.ofHours(1);
-    private static final Pattern RATE = Pattern.compile("tps = ([\\d.]+)");
     private static final String HISTORY_ROWS = "SELECT count(*) FROM pgbench_history";
 
     /** By table, a column to whose sum each transaction adds the same amount. */
@@ -137,7 +135,7 @@ final class CdcBenchmark {
 
     private String backlog() throws IOException, SQLException, InterruptedException {
         freshet.execute("ALTER SOURCE bank PAUSE");
-        double alone = rateOf(pgbench(BACKLOG_SECONDS));
+        double alone = ScratchPostgres.rateOf(pgbench(BACKLOG_SECONDS));
         long transactions = count(HISTORY_ROWS);
         long last = count("SELECT max(id) FROM pgbench_history");
         double ours = seconds(() -> {
@@ -171,7 +169,7 @@ final class CdcBenchmark {
             }
         }
         double drain = seconds(() -> freshet.execute("FLUSH"));
-        double rate = rateOf(pgbench);
+        double rate = ScratchPostgres.rateOf(pgbench);
         double[] sorted =
                 lags.stream().mapToDouble(Double::doubleValue).sorted().toArray();
         return String.format(
@@ -207,15 +205,6 @@ final class CdcBenchmark {
                 "--jobs=2",
                 "--time=" + scaled(seconds),
                 database);
-    }
-
-    private static double rateOf(Process pgbench) throws IOException, InterruptedException {
-        String output = ScratchPostgres.outputOf(pgbench);
-        return RATE.matcher(output)
-                .results()
-                .map(rate -> Double.parseDouble(rate.group(1)))
-                .findFirst()
-                .orElseThrow(() -> new IOException("pgbench gave no rate: " + output));
     }
 
     private static String compared(String phase, long count, String unit, double ours, double theirs) {

@@ -19,10 +19,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A PostgreSQL server on loopback, with logical decoding on and its files in a folder that it deletes when closed. */
 final class ScratchPostgres implements AutoCloseable {
+    private static final Pattern RATE = Pattern.compile("tps = ([\\d.]+)");
     private static final String USER = "postgres";
 
     private final Path programs = programs();
@@ -119,6 +121,16 @@ final class ScratchPostgres implements AutoCloseable {
             throw new IOException("a program of PostgreSQL failed: " + output);
         }
         return output;
+    }
+
+    /** Waits for pgbench, and gives its transactions a second. */
+    static double rateOf(Process pgbench) throws IOException, InterruptedException {
+        String output = outputOf(pgbench);
+        return RATE.matcher(output)
+                .results()
+                .map(rate -> Double.parseDouble(rate.group(1)))
+                .findFirst()
+                .orElseThrow(() -> new IOException("pgbench gave no rate: " + output));
     }
 
     Connection connect(String database) throws SQLException {

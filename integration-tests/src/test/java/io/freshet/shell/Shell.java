@@ -22,24 +22,26 @@ public final class Shell implements AutoCloseable {
     private final Writer statements;
 
     public Shell(Path home) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xmx1g",
-                        "-XX:+UseSerialGC",
-                        "-XX:TieredStopAtLevel=1",
-                        "io.freshet.cli.Main",
-                        "sql",
-                        "--home",
-                        home.toString(),
-                        "--format",
-                        "json")
+        process = command("sql", "--home", home.toString(), "--format", "json")
                 .redirectError(ProcessBuilder.Redirect.appendTo(
-                        home.resolve("shell.log").toFile()));
-        builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
-        builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
-        process = builder.start();
+                        home.resolve("shell.log").toFile()))
+                .start();
         answers = process.inputReader(UTF_8);
         statements = process.outputWriter(UTF_8);
+    }
+
+    /** A command of {@code freshet}, from the classes under test. */
+    public static ProcessBuilder command(String... arguments) {
+        ProcessBuilder builder = new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx1g",
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "io.freshet.cli.Main");
+        builder.command().addAll(List.of(arguments));
+        builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+        builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+        return builder;
     }
 
     /** Writes a home's settings. */

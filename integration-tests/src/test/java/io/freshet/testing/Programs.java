@@ -55,24 +55,27 @@ public final class Programs {
 
     /** Runs a program to its end and gives its standard output. A failure's message holds its standard error. */
     public static String run(List<String> command, Map<String, String> environment, Duration limit) throws IOException {
+        return run(builder(command, environment), limit);
+    }
+
+    static String run(ProcessBuilder command, Duration limit) throws IOException {
+        String name = command.command().get(0);
         Path output = Files.createTempFile("freshet-program", ".out");
         Path errors = Files.createTempFile("freshet-program", ".err");
         try {
-            Process process = builder(command, environment)
-                    .redirectOutput(output.toFile())
+            Process process = command.redirectOutput(output.toFile())
                     .redirectError(errors.toFile())
                     .start();
             try {
                 process.getOutputStream().close();
                 boolean ended = process.waitFor(limit.toMillis(), TimeUnit.MILLISECONDS);
                 if (!ended || process.exitValue() != 0) {
-                    throw new IOException(
-                            command.get(0) + (ended ? " failed: " : " did not end: ") + Files.readString(errors));
+                    throw new IOException(name + (ended ? " failed: " : " did not end: ") + Files.readString(errors));
                 }
                 return Files.readString(output);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
-                throw new IOException(command.get(0) + " was interrupted", e);
+                throw new IOException(name + " was interrupted", e);
             } finally {
                 process.destroyForcibly();
             }
@@ -107,7 +110,7 @@ public final class Programs {
         }
     }
 
-    private static boolean works(Path program, List<String> probe) {
+    static boolean works(Path program, List<String> probe) {
         try {
             run(
                     ImmutableList.<String>builder()
@@ -120,6 +123,11 @@ public final class Programs {
         } catch (IOException e) {
             return false;
         }
+    }
+
+    /** A program that the tests do not install. */
+    static Path findOnPath(String program) throws MissingServiceException {
+        return onPath(program).orElseThrow(() -> new MissingServiceException("put " + program + " on the PATH"));
     }
 
     private static Optional<Path> onPath(String program) {

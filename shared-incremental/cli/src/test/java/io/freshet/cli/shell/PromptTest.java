@@ -44,7 +44,8 @@ class PromptTest {
 
     @Test
     void historyKeepsNoCredential() throws IOException {
-        type("SELECT 1;\rCREATE CONNECTION c WITH (type = 'none', s3.secret.key = 'hush');\r");
+        type(
+                "SELECT 1;\rCREATE CONNECTION c WITH (type = 'none', s3.secret.key = 'hush');\rCREATE SECRET s AS 'hush';\r");
         assertThat(home.resolve("history")).content().contains("SELECT 1").doesNotContain("hush");
     }
 
