@@ -36,7 +36,7 @@ abstract class KillTests {
     void viewsEndEqualToTheDatabasesOwnAnswers() throws Exception {
         Upstream upstream = upstream();
         RandomTransactions.createTables(upstream);
-        Shell.configure(home, Map.of("checkpoint.interval", "100ms"));
+        Shell.configure(home, Map.of("checkpoint.interval", "400ms"));
         Random random = new Random(SEED);
         try (RandomTransactions transactions = new RandomTransactions(upstream, SEED)) {
             killInTheFirstCopy(upstream);

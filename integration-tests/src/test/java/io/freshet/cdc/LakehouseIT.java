@@ -3,24 +3,20 @@ package io.freshet.cdc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Streams;
+import io.freshet.testing.Article;
 import io.freshet.testing.PostgresService;
 import io.freshet.testing.Services;
-import io.freshet.testing.SparkInstallation;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.aws.s3.S3FileIO;
 import org.apache.iceberg.data.IcebergGenerics;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,8 +24,6 @@ import org.junit.jupiter.api.io.TempDir;
 /** The lakehouse article's statements, with only addresses and credentials changed, on PostgreSQL, Kafka and MinIO. */
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
 class LakehouseIT {
-    private static final Path ARTICLE =
-            SparkInstallation.PROJECT.resolveSibling("shared").resolve("use-cases/lakehouse.txt");
     private static final String CLICK = """
             {"session_id": "%s", "customer_id": %d, "page": "%s", "action": "view", "event_time": "2025-01-01T00:00:0%dZ"}""";
 
@@ -38,7 +32,7 @@ class LakehouseIT {
 
     @Test
     void theSinksFollowTheDatabaseAndTheTopic() throws Exception {
-        Assumptions.assumeTrue(Files.exists(ARTICLE), "The use cases are not here");
+        Article article = Article.read("lakehouse.txt");
         Upstream upstream = Upstream.postgres();
         upstream.run(
                 "CREATE TABLE customers (id serial PRIMARY KEY, name text, email varchar(80), created_at timestamptz DEFAULT now())",
@@ -50,7 +44,7 @@ class LakehouseIT {
         String bucket = Services.s3().createBucket();
 
         try (Follower freshet = new Follower(home)) {
-            String[] statements = statements(upstream, topic, bucket);
+            String[] statements = statements(article, upstream, topic, bucket);
             assertThat(statements).hasSize(8);
             freshet.run(statements);
             upstream.run(
@@ -82,26 +76,23 @@ class LakehouseIT {
         }
     }
 
-    private static String[] statements(Upstream upstream, String topic, String bucket) throws Exception {
+    private static String[] statements(Article article, Upstream upstream, String topic, String bucket)
+            throws Exception {
         PostgresService server = PostgresService.shared();
         Map<String, String> s3 = Services.s3().options();
-        String text = Files.readString(ARTICLE)
-                .replace("127.0.0.1", server.host())
-                .replace("5432", Integer.toString(server.port()))
-                .replace("your_password", PostgresService.PASSWORD)
-                .replace("mydb", upstream.value("SELECT current_database()"))
-                .replace("'clickstream'", "'" + topic + "'")
-                .replace("localhost:9092", Services.kafka().address())
-                .replace(
+        return article.with("127.0.0.1", server.host())
+                .with("5432", server.port())
+                .with("your_password", PostgresService.PASSWORD)
+                .with("mydb", upstream.value("SELECT current_database()"))
+                .with("'clickstream'", "'" + topic + "'")
+                .with("localhost:9092", Services.kafka().address())
+                .with(
                         "'s3://my-lakehouse/warehouse'",
                         "'" + bucket + "/warehouse', s3.endpoint = '"
                                 + Services.s3().endpoint() + "'")
-                .replace("your-access-key", s3.get("s3.access.key"))
-                .replace("your-secret-key", s3.get("s3.secret.key"));
-        return Pattern.compile("(?ms)^CREATE .*?(?=;$)")
-                .matcher(text)
-                .results()
-                .map(MatchResult::group)
+                .with("your-access-key", s3.get("s3.access.key"))
+                .with("your-secret-key", s3.get("s3.secret.key"))
+                .find("^CREATE .*?(?=;$)")
                 .toArray(String[]::new);
     }
 

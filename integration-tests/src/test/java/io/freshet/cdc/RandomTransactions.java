@@ -60,7 +60,7 @@ final class RandomTransactions implements AutoCloseable {
                             statement.execute(sql);
                         }
                     }
-                    Thread.sleep(random.nextInt(20));
+                    Thread.sleep(random.nextInt(60));
                     if (random.nextInt(10) > 0) {
                         connection.commit();
                         committed++;

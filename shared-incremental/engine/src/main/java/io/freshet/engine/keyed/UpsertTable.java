@@ -7,6 +7,7 @@ import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.DeltaStream;
 import io.freshet.engine.data.LongColumn;
 import io.freshet.engine.memory.DeltaBuffer;
+import io.freshet.engine.memory.MemoryBudget;
 import io.freshet.engine.operator.Buckets;
 import io.freshet.engine.operator.Consolidation;
 import io.freshet.engine.operator.Operator;
@@ -63,9 +64,16 @@ final class UpsertTable implements Operator {
                         .forEach(truncations));
         List<Supplier<DeltaStream>> phases = List.of(
                 () -> truncations.getCount() == 0 ? DeltaStream.empty() : truncate(),
-                () -> new Buckets(inputs.get(0), changes.input().types(), changes.key(), context.scratch())
+                () -> new Buckets(
+                                inputs.get(0), changes.input().types(), changes.key(), context.scratch(), pieceBytes())
                         .flatMap(bucket -> apply(bucket, truncations.getMax())));
         return DeltaStream.concat(phases, Supplier::get);
+    }
+
+    /** A piece is held several times over, as its old and new rows, both encoded and not. A small heap needs smaller ones. */
+    private long pieceBytes() {
+        MemoryBudget budget = context.scratch().budget();
+        return Math.min(budget.workingBytes(), Math.max(64 << 10, budget.limit() / 64));
     }
 
     private DeltaStream truncate() {

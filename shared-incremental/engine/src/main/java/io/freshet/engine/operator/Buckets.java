@@ -26,12 +26,16 @@ public final class Buckets {
 
     /** Reads all of the input. */
     public Buckets(DeltaStream input, List<Type> types, List<Integer> key, Scratch scratch) {
+        this(input, types, key, scratch, scratch.budget().workingBytes());
+    }
+
+    /** The same, with pieces of about {@code target} bytes. */
+    public Buckets(DeltaStream input, List<Type> types, List<Integer> key, Scratch scratch, long target) {
         this.types = types;
         DeltaBuffer all = new DeltaBuffer(types, scratch);
         buckets.add(all);
         try {
             input.forEach(all::add);
-            long target = scratch.budget().workingBytes();
             if (all.bytes() > target) {
                 spread(all, (int) Math.min(MAX_BUCKETS, all.bytes() / target + 1), key, scratch);
             }
@@ -77,6 +81,8 @@ public final class Buckets {
             @Override
             public @Nullable Delta next() {
                 while (!current.hasNext()) {
+                    // Lets go of the last piece's output before the next is made.
+                    current = Collections.emptyIterator();
                     Delta piece = nextPiece();
                     if (piece == null) {
                         return null;
