@@ -11,8 +11,8 @@ import java.util.stream.Collectors;
  * Chooses the files that are worth rewriting.
  *
  * <p>Small files merge only with at least their own size in others, so a row is rewritten a logarithmic number of times,
- * and a logarithmic number of small files remain. A larger file is rewritten once a quarter of it is dead, which
- * costs at most three rows for each one deleted.
+ * and a logarithmic number of small files remain. A larger file is rewritten once an eighth of it is dead, which
+ * costs at most seven rows for each one deleted.
  */
 final class FileChoice {
     static final int MIN_FILES = 8;
@@ -35,7 +35,7 @@ final class FileChoice {
         }
 
         boolean isWasteful() {
-            return deadBytes >= FILE_COST_BYTES && 4 * deadBytes >= bytes;
+            return deadBytes >= FILE_COST_BYTES && 8 * deadBytes >= bytes;
         }
     }
 

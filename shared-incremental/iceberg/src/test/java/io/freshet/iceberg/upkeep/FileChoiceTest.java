@@ -43,9 +43,9 @@ class FileChoiceTest {
     }
 
     @Test
-    void aLargeFileIsRewrittenOnceAQuarterOfItIsDead() {
+    void aLargeFileIsRewrittenOnceAnEighthOfItIsDead() {
         assertThat(FileChoice.choose(
-                        List.of(new Candidate("worn", TARGET, TARGET / 5), new Candidate("wasted", TARGET, TARGET / 4)),
+                        List.of(new Candidate("worn", TARGET, TARGET / 9), new Candidate("wasted", TARGET, TARGET / 8)),
                         TARGET))
                 .containsExactly("wasted");
     }
