@@ -176,7 +176,7 @@ final class ServeBenchmark {
                 "PostgreSQL",
                 "ratio",
                 "largest lag at the end"));
-        for (String mode : MODES) {
+        for (String mode : options.chosen(MODES, name -> name)) {
             for (int run = 0; run < options.warmUps; run++) {
                 readFreshet(mode, WARM_UP_SECONDS, new ArrayList<>());
                 ScratchPostgres.rateOf(pgbench(mode, 2, "postgres"));

@@ -47,8 +47,21 @@ public final class IndexedRows {
     private final int[] memoryStarts;
     private final Map<String, KeyIndex> memoryIndexes = new ConcurrentHashMap<>();
     private final Supplier<List<Segment>> segments;
+    private final Map<List<Object>, Use> used = new ConcurrentHashMap<>();
+
+    private record Use(IndexKey key, boolean sorted) {}
 
     public IndexedRows(FileCache cache, Table table, Schema columns, TableImage image, List<Delta> memory) {
+        this(cache, table, columns, image, memory, null);
+    }
+
+    private IndexedRows(
+            FileCache cache,
+            Table table,
+            Schema columns,
+            TableImage image,
+            List<Delta> memory,
+            @Nullable List<Segment> known) {
         this.cache = cache;
         this.table = table;
         this.columns = columns;
@@ -60,14 +73,24 @@ public final class IndexedRows {
             memoryStarts[index] =
                     memoryStarts[index - 1] + this.memory.get(index - 1).size();
         }
-        segments = Suppliers.memoize(this::listFiles);
+        segments = known != null ? () -> known : Suppliers.memoize(this::listFiles);
     }
 
-    /** The same relation at another moment. */
+    /** The same relation at another moment, with the indexes that this one has used already built. */
     public IndexedRows at(TableImage newImage, List<Delta> newMemory) {
-        return image.equals(newImage) && memory.equals(newMemory)
-                ? this
-                : new IndexedRows(cache, table, columns, newImage, newMemory);
+        boolean sameFiles = image.equals(newImage);
+        if (sameFiles && memory.equals(newMemory)) {
+            return this;
+        }
+        IndexedRows next =
+                new IndexedRows(cache, table, columns, newImage, newMemory, sameFiles ? segments.get() : null);
+        for (Use use : used.values()) {
+            next.segments.get().forEach(segment -> segment.prepare(use));
+            if (!next.memory.isEmpty()) {
+                next.memoryIndex(use.key());
+            }
+        }
+        return next;
     }
 
     private List<Segment> listFiles() {
@@ -77,16 +100,21 @@ public final class IndexedRows {
         String shape =
                 Hashing.murmur3_128().hashUnencodedChars(bound.toString()).toString();
         return files.stream()
-                .map(file -> new Segment(file, reader, bound, shape + file.location()))
+                .map(file -> new Segment(cache, columns, file, reader, bound, shape + file.location()))
                 .toList();
     }
 
     /** The rows that a probe covers, with all columns; null if they are too many. */
     @Nullable
     Delta find(IndexKey key, Probe probe) {
+        boolean sorted = probe instanceof Probe.Range;
+        List<Object> name = List.of(key.name(), sorted);
+        if (!used.containsKey(name)) {
+            used.put(name, new Use(key, sorted));
+        }
         List<Match> matches = new ArrayList<>();
         for (Segment segment : segments.get()) {
-            boolean few = segment.index(key, probe instanceof Probe.Range)
+            boolean few = segment.index(key, sorted)
                     .find(
                             probe,
                             position -> !segment.live.get().contains(position)
@@ -142,19 +170,34 @@ public final class IndexedRows {
     /** A row of a file, or with no segment one in memory. */
     private record Match(@Nullable Segment segment, int position) {}
 
-    private final class Segment {
+    private static final class Segment {
+        private final FileCache cache;
+        private final Schema columns;
         private final LiveFile file;
         private final FileReader reader;
         private final List<BoundColumn> bound;
         private final String name;
         private final Supplier<Positions> live;
 
-        Segment(LiveFile file, FileReader reader, List<BoundColumn> bound, String name) {
+        Segment(
+                FileCache cache,
+                Schema columns,
+                LiveFile file,
+                FileReader reader,
+                List<BoundColumn> bound,
+                String name) {
+            this.cache = cache;
+            this.columns = columns;
             this.file = file;
             this.reader = reader;
             this.bound = bound;
             this.name = name;
             live = Suppliers.memoize(() -> reader.live(file));
+        }
+
+        void prepare(Use use) {
+            index(use.key(), use.sorted());
+            Positions unused = live.get();
         }
 
         KeyIndex index(IndexKey key, boolean sorted) {
@@ -170,7 +213,7 @@ public final class IndexedRows {
             return cache.block(
                     name,
                     number,
-                    () -> Delta.concat(types, read(bound, start, Math.min(file.rows(), start + BLOCK_ROWS))));
+                    () -> Delta.concat(columns.types(), read(bound, start, Math.min(file.rows(), start + BLOCK_ROWS))));
         }
 
         private List<Delta> read(List<BoundColumn> wanted, long start, long end) {

@@ -27,6 +27,9 @@ public final class RecentViews {
     /** A moment older than this is not even used while it is being replaced. */
     private static final long USABLE_NANOS = Duration.ofSeconds(1).toNanos();
 
+    /** A moment that was slow to index is kept this many times as long as that took, so that indexing leaves time to read. */
+    private static final int INDEXING_DIVISOR = 10;
+
     private static final Duration PAUSE = Duration.ofMillis(50);
 
     private final FileCache files;
@@ -34,7 +37,8 @@ public final class RecentViews {
             CacheBuilder.newBuilder().expireAfterAccess(Duration.ofMinutes(1)).build();
     private final AtomicLong changedNanos = new AtomicLong(System.nanoTime());
 
-    private record Moment(Definition.ViewDefinition view, long askedNanos, ViewRows read, IndexedRows rows) {}
+    private record Moment(
+            Definition.ViewDefinition view, long askedNanos, long indexingNanos, ViewRows read, IndexedRows rows) {}
 
     private static final class Entry {
         final Lock fetching = new ReentrantLock();
@@ -60,8 +64,9 @@ public final class RecentViews {
         entry = entry != null ? entry : entries.asMap().computeIfAbsent(view.id(), unused -> new Entry());
         long now = System.nanoTime();
         long usable = Math.max(Math.max(afterNanos, changedNanos.get()), now - USABLE_NANOS);
-        long fresh = Math.max(usable, now - FRESH_NANOS);
         Moment moment = entry.moment;
+        long rest = moment == null ? 0 : Math.min(USABLE_NANOS / 4, INDEXING_DIVISOR * moment.indexingNanos());
+        long fresh = Math.max(usable, now - Math.max(FRESH_NANOS, rest));
         while (!serves(moment, view, fresh)) {
             boolean mayGoOn = serves(moment, view, usable);
             if (mayGoOn ? entry.fetching.tryLock() : Uninterruptibles.tryLockUninterruptibly(entry.fetching, PAUSE)) {
@@ -97,10 +102,11 @@ public final class RecentViews {
     private Moment fetch(Definition.ViewDefinition view, @Nullable Moment last, Call call) {
         long asked = System.nanoTime();
         ViewRows read = ViewRows.of(view, call.maintenance().read(List.of(view.id()), call));
+        long arrived = System.nanoTime();
         IndexedRows rows = serves(last, view, Long.MIN_VALUE)
                 ? requireNonNull(last).rows().at(read.image(), read.memory())
                 : new IndexedRows(
                         files, call.deployment().tables().load(view), view.columns(), read.image(), read.memory());
-        return new Moment(view, asked, read, rows);
+        return new Moment(view, asked, System.nanoTime() - arrived, read, rows);
     }
 }
