@@ -153,6 +153,20 @@ abstract class SparkSqlTests {
     }
 
     @Test
+    void aTableInANamedJdbcCatalogIsSparksToWrite() {
+        spark.run("""
+                CREATE CONNECTION depot WITH (type = 'iceberg', catalog.name = 'depot', catalog.uri = 'jdbc:sqlite:%s',
+                  warehouse.path = '%s')""".formatted(folder.resolve("depot.db"), folder.resolve("depot")));
+        spark.run("SET iceberg_engine_connection = 'public.depot'");
+        spark.run("CREATE TABLE crates (id INT) ENGINE = iceberg");
+        spark.run("SET iceberg_engine_connection = DEFAULT");
+        spark.run("INSERT INTO crates VALUES (1)");
+        assertThat(spark.run("SELECT id FROM crates")).containsExactly("1");
+        spark.run("DROP TABLE crates");
+        spark.run("DROP CONNECTION depot");
+    }
+
+    @Test
     void statementsGiveTypedRowsAndShortErrors() {
         spark.run("CREATE TABLE notes (id INT PRIMARY KEY, body VARCHAR, at TIMESTAMPTZ)");
         spark.run("SET which = notes");
@@ -208,6 +222,10 @@ abstract class SparkSqlTests {
         assertThat(spark.run("SELECT (SELECT count(*) FROM all_things), pair.b, wide FROM all_things"))
                 .containsExactly("1\tx\t-12345678901234567890.1234");
         assertThat(spark.error("DELETE FROM all_things")).contains("cannot write to materialized view \"all_things\"");
+        assertThat(spark.error("DELETE FROM freshet.public.all_things.branch_main"))
+                .contains("cannot write to");
+        assertThat(spark.error("ALTER TABLE freshet.public.all_things SET TBLPROPERTIES ('current-snapshot-id' = '1')"))
+                .contains("cannot write to");
         spark.run("TRUNCATE TABLE things");
         assertThat(spark.run("SELECT * FROM all_things")).isEmpty();
         spark.run("DROP TABLE things CASCADE");

@@ -74,10 +74,27 @@ class TrinoAccessIT extends InSchema {
                 "INSERT INTO theirs VALUES (1)",
                 "UPDATE theirs SET id = 2",
                 "DELETE FROM theirs",
+                "ALTER TABLE theirs ADD COLUMN extra INT",
+                "CREATE SOURCE own_source (id INT) WITH (connector = 'kafka', properties.sasl.password = SECRET secret_key) FORMAT PLAIN ENCODE JSON",
                 "DROP TABLE theirs")) {
             analyst.refusal(analyst.script(statement)).hasMessageContaining("Access Denied");
         }
+        analyst.refusal(analyst.script("DROP SCHEMA " + sql.schema())).hasMessageContaining("Cannot drop schema");
         assertThat(analyst.value("SELECT count(*) FROM own")).isEqualTo("2");
+    }
+
+    @Test
+    void aSourceIsNoWayToAnotherTableOrASecret() {
+        String source =
+                "CREATE TABLE own (id integer) WITH (connector = '%s', source_options = MAP(ARRAY[%s], ARRAY[%s]))";
+        String schema = "'" + sql.schema() + "'";
+        for (String statement : List.of(
+                source.formatted("iceberg", "'database.name', 'table.name'", schema + ", 'secret'"),
+                source.formatted("iceberg", "'connection'", "'secret_lake'"),
+                source.formatted(
+                        "kafka", "'properties.sasl.password'", "chr(0) || " + schema + " || chr(0) || 'secret_key'"))) {
+            analyst.refusal(statement).hasMessageContainingAll("Access Denied", "system.execute");
+        }
     }
 
     @Test

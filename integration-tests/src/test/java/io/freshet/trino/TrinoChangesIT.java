@@ -2,7 +2,9 @@ package io.freshet.trino;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.freshet.testing.Services;
 import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
@@ -43,6 +45,39 @@ class TrinoChangesIT extends InSchema {
                     .hasMessageContaining("Access Denied")
                     .hasMessageContaining(".secret");
             analyst.refusal("SELECT * FROM " + changes("own_filtered", "NULL")).hasMessageContaining("row filter");
+        }
+    }
+
+    @Test
+    void aReaderNeedNotOwnTheSubscription() throws SQLException {
+        sql.run(sql.script("""
+                CREATE TABLE stock (id INT); CREATE SUBSCRIPTION moves FROM stock WITH (retention = '1h');
+                CREATE SUBSCRIPTION secret_moves FROM stock WITH (retention = '1h'); INSERT INTO stock VALUES (1)"""));
+        try (Sql analyst = Sql.as("analyst", "freshet", sql.schema())) {
+            assertThat(analyst.rows("SELECT op, id FROM " + changes("moves", "NULL")))
+                    .containsExactly("Insert 1");
+            analyst.refusal("SELECT * FROM " + changes("secret_moves", "NULL")).hasMessageContaining("Access Denied");
+        }
+    }
+
+    @Test
+    void aColumnWithTheNameOfAMarkIsRefused() {
+        sql.run(sql.script("CREATE TABLE log (op VARCHAR); CREATE SUBSCRIPTION ops FROM log WITH (retention = '1h')"));
+        sql.refusal("SELECT * FROM " + changes("ops", "NULL")).hasMessageContaining("two columns named \"op\"");
+    }
+
+    @Test
+    void aTableThatAConnectorFillsTakesNoWritesAndCanBeFilteredByANewColumn() {
+        String topic = Services.kafka().createTopic(1);
+        Services.kafka().send(topic, List.of("{\"id\": 1}"));
+        sql.run(sql.script("""
+                CREATE TABLE fed (id INT) WITH (connector = 'kafka', topic = '%s', properties.bootstrap.server = '%s',
+                  scan.startup.mode = 'earliest') FORMAT PLAIN ENCODE JSON;
+                ALTER TABLE fed ADD COLUMN note VARCHAR""".formatted(topic, Services.kafka().address())));
+        assertThat(sql.rows("SELECT id FROM fed WHERE note IS NULL")).containsExactly("1");
+        assertThat(sql.rows("SELECT id FROM fed WHERE note = 'new'")).isEmpty();
+        for (String write : List.of("INSERT INTO fed (id) VALUES 2", "DELETE FROM fed", "TRUNCATE TABLE fed")) {
+            sql.refusal(write).hasMessageContaining("Freshet maintains it");
         }
     }
 

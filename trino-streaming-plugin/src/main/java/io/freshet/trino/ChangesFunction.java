@@ -12,6 +12,7 @@ import io.freshet.runtime.SessionContext;
 import io.freshet.runtime.subscribe.ChangeFeed;
 import io.freshet.sql.Dialect;
 import io.freshet.sql.statement.Name;
+import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
@@ -24,8 +25,11 @@ import io.trino.spi.function.table.ReturnTypeSpecification;
 import io.trino.spi.function.table.ScalarArgument;
 import io.trino.spi.function.table.ScalarArgumentSpecification;
 import io.trino.spi.function.table.TableFunctionAnalysis;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** {@code system.changes}: what a subscription has kept. Its call becomes a scan that the coordinator relays. */
@@ -74,6 +78,7 @@ final class ChangesFunction extends AbstractConnectorTableFunction {
         Session checked = runtime.newSession(session, Dialect.POSTGRES, new UserAccess(policy, control, runtime));
         return Calls.get(() -> {
             ChangeFeed feed = checked.changes(new Name(name.getSchemaName(), name.getTableName()));
+            checkDistinct(name, feed.columns().names());
             long latest = feed.latestEpoch();
             long after = value(arguments, AFTER_EPOCH) instanceof Long epoch ? epoch : feed.oldestEpoch();
             List<RelayedColumn> columns = RelayedColumn.of(feed.columns(), types);
@@ -84,6 +89,19 @@ final class ChangesFunction extends AbstractConnectorTableFunction {
                     .handle(new ChangesHandle(name, feed.subscription().id(), columns, after, latest))
                     .build();
         });
+    }
+
+    /** A relation may have a column such as {@code op} of its own, and Trino tells columns apart by name. */
+    private static void checkDistinct(SchemaTableName subscription, List<String> columns) {
+        Set<String> seen = new HashSet<>();
+        for (String column : columns) {
+            if (!seen.add(column.toLowerCase(Locale.ROOT))) {
+                throw new TrinoException(
+                        StandardErrorCode.NOT_SUPPORTED,
+                        "The changes of %s have two columns named \"%s\"; subscribe to a materialized view that renames it"
+                                .formatted(subscription, column));
+            }
+        }
     }
 
     private static @Nullable Object value(Map<String, Argument> arguments, String name) {

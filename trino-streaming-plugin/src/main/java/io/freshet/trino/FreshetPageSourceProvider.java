@@ -12,6 +12,7 @@ import io.trino.plugin.iceberg.ColumnIdentity;
 import io.trino.plugin.iceberg.IcebergColumnHandle;
 import io.trino.plugin.iceberg.IcebergTableHandle;
 import io.trino.plugin.iceberg.IcebergUtil;
+import io.trino.spi.TrinoException;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.RowBlock;
 import io.trino.spi.connector.ColumnHandle;
@@ -81,16 +82,18 @@ record FreshetPageSourceProvider(
             ViewHandle view,
             List<IcebergColumnHandle> columns) {
         Schema schema = ((ViewDefinition) transaction.definitions(session).require(view.viewId())).columns();
+        List<Delta> memory = transaction.rows(session, view.viewId()).memory();
+        if (memory.stream().anyMatch(rows -> rows.size() > 0 && rows.columns().size() != schema.size())) {
+            throw new TrinoException(
+                    FreshetErrorCode.FRESHET_CONFLICT,
+                    "The columns of " + view.table().getSchemaTableName() + " changed during the query; try again");
+        }
         List<Function<Delta, Block>> readers = new ArrayList<>();
         for (IcebergColumnHandle column : columns) {
             int index = schema.indexOf(column.getBaseColumnIdentity().getName());
             readers.add(rows -> member(Blocks.of(column.getBaseType(), rows.column(index), rows.size()), column));
         }
-        return new DeltaPageSource(
-                CompletableFuture.completedFuture(
-                        DeltaStream.of(transaction.rows(session, view.viewId()).memory())),
-                readers,
-                () -> {});
+        return new DeltaPageSource(CompletableFuture.completedFuture(DeltaStream.of(memory)), readers, () -> {});
     }
 
     /** The part of a base column's values that a pushed-down field reference names. */

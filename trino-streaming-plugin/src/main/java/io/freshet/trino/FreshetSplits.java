@@ -35,6 +35,8 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -114,6 +116,11 @@ final class FreshetSplits implements ConnectorSplitManager {
         if (metadata == null) {
             metadata = TableMetadataParser.read(files, image.metadataLocation());
             metadataFiles.put(image.metadataLocation(), metadata);
+        }
+        // A table that a connector fills may have gained a column since, which a filter may name.
+        Schema schema = SchemaParser.fromJson(view.table().getTableSchemaJson());
+        if (schema.highestFieldId() > metadata.lastColumnId()) {
+            metadata = metadata.updateSchema(schema);
         }
         return new BaseTable(
                 new StaticTableOperations(metadata, files, null), view.table().getTableName());

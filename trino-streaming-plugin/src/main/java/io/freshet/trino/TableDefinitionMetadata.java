@@ -199,7 +199,7 @@ final class TableDefinitionMetadata extends ClassLoaderSafeConnectorMetadata {
 
     private void run(ConnectorSession session, Statement statement, String text) {
         Session running =
-                transaction.own(transaction.runtime().newSession(session, Dialect.TRINO, new PolicyAccess(policy)));
+                transaction.own(transaction.runtime().newSession(session, Dialect.TRINO, new NewTableAccess(policy)));
         notices.add(session, Calls.get(() -> running.execute(statement, text, progress -> {})));
     }
 }

@@ -66,7 +66,15 @@ final class UserAccess extends PolicyAccess {
                 }
             }
             case REFRESH -> control.checkCanRefreshMaterializedView(NONE, object);
-            case SHOW -> control.checkCanShowCreateTable(NONE, object);
+            case SHOW -> {
+                if (kind != ObjectKind.SUBSCRIPTION) {
+                    control.checkCanShowCreateTable(NONE, object);
+                }
+                // Whoever may use a secret can send it to a server of their own, which is to read it.
+                if (kind == ObjectKind.SUBSCRIPTION || kind == ObjectKind.SECRET) {
+                    checkSelect(schema, name, Set.of());
+                }
+            }
             case INSERT -> control.checkCanInsertIntoTable(NONE, object, Optional.empty());
             case UPDATE -> control.checkCanUpdateTableColumns(NONE, object, Optional.empty(), columnsOf.apply(object));
             case DELETE -> control.checkCanDeleteFromTable(NONE, object, Optional.empty());
@@ -87,6 +95,11 @@ final class UserAccess extends PolicyAccess {
     @Override
     public void checkCreateSchema(String schema) {
         control.checkCanCreateSchema(NONE, schema, Map.of());
+    }
+
+    @Override
+    public void checkDropSchema(String schema) {
+        control.checkCanDropSchema(NONE, schema);
     }
 
     @Override

@@ -147,15 +147,20 @@ public final class FreshetCatalog implements StagingTableCatalog, SupportsNamesp
 
     @Override
     public Table loadTable(Identifier identifier, Set<TableWritePrivilege> privileges) throws NoSuchTableException {
-        Name name = nameOf(identifier);
-        return SparkErrors.translating(() -> {
-            Destination.of(spark, List.of(name(), name.schemaOr(""), name.name()))
-                    .checkWritable();
-            try {
-                return loadTable(identifier);
-            } catch (NoSuchTableException e) {
-                throw SparkErrors.unchecked(e);
-            }
+        // Iceberg takes schema.table.branch_NAME for a branch of the table.
+        String[] namespace = identifier.namespace();
+        checkWritable(
+                namespace.length == 2 && identifier.name().startsWith("branch_")
+                        ? new Name(namespace[0], namespace[1])
+                        : nameOf(identifier));
+        return loadTable(identifier);
+    }
+
+    private void checkWritable(Name name) {
+        Destination table = Destination.of(spark, List.of(name(), name.schemaOr(""), name.name()));
+        SparkErrors.translating(() -> {
+            table.checkWritable();
+            return table;
         });
     }
 
@@ -258,8 +263,19 @@ public final class FreshetCatalog implements StagingTableCatalog, SupportsNamesp
         if (!onlyProperties) {
             refuseIfDefined(identifier, "change the columns of");
         }
+        if (definition(identifier).orElse(null) instanceof Definition.IcebergSource
+                || Arrays.stream(changes).anyMatch(FreshetCatalog::movesSnapshot)) {
+            checkWritable(nameOf(identifier));
+        }
         Map.Entry<TableCatalog, Identifier> place = place(identifier);
         return place.getKey().alterTable(place.getValue(), changes);
+    }
+
+    /** Iceberg takes these two properties for orders to change the table's rows. */
+    private static boolean movesSnapshot(TableChange change) {
+        return change instanceof TableChange.SetProperty set
+                && Stream.of("current-snapshot-id", "cherry-pick-snapshot-id")
+                        .anyMatch(set.property()::equalsIgnoreCase);
     }
 
     @Override

@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Future;
@@ -97,14 +98,18 @@ public final class SparkExecutor implements StageExecutor {
     public SparkExecutor beside(int partitions) {
         Worker.Setup side = new Worker.Setup(
                 setup.deployment(), setup.termId(), UUID.randomUUID().toString(), setup.memoryBytes(), setup.probe());
-        return new SparkExecutor(
-                session,
-                side,
-                partitions,
-                step -> {
-                    long unused = step.getAsLong();
-                },
-                new Shares());
+        return new SparkExecutor(session, side, partitions, this::runAtOnce, new Shares());
+    }
+
+    /** A pooled thread has inherited some statement's job group, whose cancelling must not reach a sink. */
+    private void runAtOnce(LongSupplier step) {
+        Properties before = spark.sc().getLocalProperties();
+        try {
+            spark.sc().setLocalProperties(new Properties());
+            long unused = step.getAsLong();
+        } finally {
+            spark.sc().setLocalProperties(before);
+        }
     }
 
     @Override

@@ -87,7 +87,7 @@ public final class Attachment {
         ShutdownHookManager.get().addShutdownHook(shutdownHook, SHUTDOWN_PRIORITY);
         key.context().addSparkListener(applicationEnd);
         if (settings.shared().maintain()
-                && !freshet().definitions().ofType(Definition.Maintained.class).isEmpty()) {
+                && !freshet().definitions().ofType(Definition.Computed.class).isEmpty()) {
             pipeline.startUnlessOnDemand();
         }
     }
@@ -173,14 +173,13 @@ public final class Attachment {
     /** The name and options by which the user's Iceberg runtime reaches a catalog; the deployment's if none is given. */
     public Map.Entry<String, Map<String, String>> icebergOptions(@Nullable CatalogSpec catalog) {
         SparkCatalogOptions named = settings.catalog();
-        return catalog == null && named != null
-                ? Map.entry(named.name(), named.options())
-                : Map.entry(
-                        "freshet",
-                        SparkCatalogOptions.describe(
-                                catalog == null
-                                        ? settings.shared().catalog()
-                                        : freshet().unseal(catalog)));
+        if (catalog == null && named != null) {
+            return Map.entry(named.name(), named.options());
+        }
+        CatalogSpec spec =
+                catalog == null ? settings.shared().catalog() : freshet().unseal(catalog);
+        // A JDBC catalog has only the tables that were made under its name.
+        return Map.entry(spec.properties().getOrDefault("name", "freshet"), SparkCatalogOptions.describe(spec));
     }
 
     private void close() {
