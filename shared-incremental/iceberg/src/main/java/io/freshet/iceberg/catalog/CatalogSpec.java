@@ -3,6 +3,7 @@ package io.freshet.iceberg.catalog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
@@ -100,6 +101,14 @@ public record CatalogSpec(
 
     public CatalogSpec {
         properties = Map.copyOf(properties);
+        for (Map.Entry<String, String> option : ICEBERG_NAMES.entrySet()) {
+            // All but a database's login go into HTTP requests.
+            if (!JDBC_OPTIONS.containsKey(option.getKey())
+                    && CharMatcher.anyOf("\r\n").matchesAnyOf(properties.getOrDefault(option.getValue(), ""))) {
+                throw new FreshetException(
+                        ErrorCode.INVALID_OPTION, "option \"" + option.getKey() + "\" cannot hold a line break");
+            }
+        }
     }
 
     /** The catalog in {@code home/catalog.db}, with its files under {@code home/warehouse}. */

@@ -227,6 +227,13 @@ class LakeTest {
     }
 
     @Test
+    void aTokenCannotAddAHeader() {
+        assertThatThrownBy(() -> spec(
+                        Map.of("catalog.uri", "http://127.0.0.1:1", "catalog.token", SECRET + "\r\nX-Role: admin")))
+                .hasMessage("option \"catalog.token\" cannot hold a line break");
+    }
+
+    @Test
     void aWarehouseOrNameThatCannotBeAFolderIsRefused() throws IOException {
         Path file = Files.createFile(home.resolve("file"));
         try (Lake lake = Lake.open(spec(Map.of("warehouse.path", file + "/lake")))) {

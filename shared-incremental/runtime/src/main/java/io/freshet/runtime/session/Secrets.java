@@ -1,5 +1,6 @@
 package io.freshet.runtime.session;
 
+import com.google.common.collect.Maps;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.Options;
@@ -16,6 +17,7 @@ import io.freshet.sql.statement.Statement;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** CREATE SECRET and ALTER SECRET. */
@@ -41,6 +43,11 @@ final class Secrets {
         Map<String, String> options = new HashMap<>(old.header().options());
         options.putAll(statement.options());
         Secret secret = secret(old.header(), options, statement.value());
+        for (Definition user : call.names().definitions().all()) {
+            Map<String, String> uses = Maps.filterValues(
+                    user.header().options(), value -> Sealed.secretId(value).equals(Optional.of(old.id())));
+            call.checkLocations(Maps.transformValues(uses, former -> secret.value()));
+        }
         call.deployment().control().define(current -> {
             if (!current.all().contains(old)) {
                 throw new FreshetException(

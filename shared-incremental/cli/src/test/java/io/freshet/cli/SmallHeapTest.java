@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** One shell with a small heap meets input far past each limit, which it could not hold as a tree or, often, at all. */
-class LimitsTest {
+class SmallHeapTest {
     private static final int MEBIBYTE = 1 << 20;
 
     @TempDir
