@@ -49,7 +49,7 @@ final class Ferry {
             Outbox outbox,
             long epoch,
             Consumer<Throwable> onFailure) {
-        if (!workshop.lanes().tryEnter(owner)) {
+        if (!workshop.lanes().tryEnter(owner, sink.place().catalog())) {
             return;
         }
         busy = true;
