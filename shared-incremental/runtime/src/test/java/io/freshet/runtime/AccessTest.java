@@ -7,10 +7,12 @@ import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.sql.Dialect;
 import io.freshet.sql.statement.ObjectKind;
+import java.nio.file.Path;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class AccessTest extends OneProcess {
     private static final Access NO_SECRETS = new Access() {
@@ -49,9 +51,7 @@ class AccessTest extends OneProcess {
                 "CREATE TABLE secret (x INT)",
                 "INSERT INTO t VALUES (0, 0)",
                 "CREATE MATERIALIZED VIEW secret_view AS SELECT 1 / x AS q FROM t");
-        Session session = node.freshet()
-                .newSession(new SessionContext(
-                        Dialect.POSTGRES, "freshet", "public", ZoneOffset.UTC, Set.of("freshet"), NO_SECRETS));
+        Session session = restricted();
         for (String statement : List.of(
                 "SELECT count(*) FROM secret",
                 "SELECT x FROM t WHERE secret_column = 0",
@@ -81,5 +81,26 @@ class AccessTest extends OneProcess {
                 .containsExactly("t");
         assertThat(Rows.of(session.execute("SELECT * FROM system.errors"))).isEmpty();
         assertThat(rows("system.errors")).hasSize(1);
+    }
+
+    @Test
+    void anAlterationReachesNoFurtherThanACreation(@TempDir Path lake) {
+        run(
+                "CREATE TABLE t (x INT, secret_column INT)",
+                "CREATE SOURCE s (x INT) WITH (connector = 'iceberg', database.name = 'public', table.name = 't')",
+                "CREATE SECRET secret_key WITH (backend = 'meta') AS 'made-up'",
+                "CREATE CONNECTION c WITH (type = 'iceberg', warehouse.path = '" + lake
+                        + "', s3.access.key = 'id', s3.secret.key = SECRET secret_key)");
+        Session session = restricted();
+        assertThatThrownBy(() -> session.execute("ALTER SOURCE s ADD COLUMN secret_column INT"))
+                .hasMessage("denied: secret_column");
+        assertThatThrownBy(() -> session.execute("ALTER CONNECTION c SET (s3.region = 'elsewhere')"))
+                .hasMessage("denied: secret_key");
+    }
+
+    private Session restricted() {
+        return node.freshet()
+                .newSession(new SessionContext(
+                        Dialect.POSTGRES, "freshet", "public", ZoneOffset.UTC, Set.of("freshet"), NO_SECRETS));
     }
 }

@@ -111,6 +111,7 @@ final class ColumnChange {
     private boolean reachTable(Definition.Located relation, Field column, Schema wider) {
         Table table = call.deployment().tables().load(relation);
         if (relation instanceof IcebergSource) {
+            IcebergSources.checkSelect(call, relation.place(), Set.of(column.name()));
             BoundColumn.bind(Schema.of(column), table);
             return true;
         }

@@ -69,11 +69,7 @@ final class IcebergSources {
                 .orElseThrow(() -> new FreshetException(
                         ErrorCode.NOT_FOUND, "table " + place + " does not exist in " + lake.spec()));
         Schema columns = columns(statement, table);
-        if (place.sameTable(
-                new TablePlace(null, place.namespace(), place.name()),
-                call.deployment().settings().catalog())) {
-            call.access().checkSelect(place.namespace(), place.name(), Set.copyOf(columns.names()));
-        }
+        checkSelect(call, place, Set.copyOf(columns.names()));
         registry.add(new Definition.IcebergSource(
                 header,
                 columns,
@@ -81,6 +77,15 @@ final class IcebergSources {
                 connection.map(Definition::id).orElse(null),
                 WatermarkOptions.read(options, columns)));
         return call.done("CREATE SOURCE");
+    }
+
+    /** A source must not show more of a table in the deployment's own catalog than its user may read. */
+    static void checkSelect(Call call, TablePlace place, Set<String> columns) {
+        if (place.sameTable(
+                new TablePlace(null, place.namespace(), place.name()),
+                call.deployment().settings().catalog())) {
+            call.access().checkSelect(place.namespace(), place.name(), columns);
+        }
     }
 
     private static @Nullable CatalogSpec catalog(

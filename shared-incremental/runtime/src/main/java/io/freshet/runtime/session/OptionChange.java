@@ -15,6 +15,7 @@ import io.freshet.engine.source.Source;
 import io.freshet.engine.source.SourceSpec;
 import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.schema.TableLayout;
+import io.freshet.runtime.Access;
 import io.freshet.runtime.control.Goal;
 import io.freshet.runtime.definition.ConnectorSink;
 import io.freshet.runtime.definition.Definition;
@@ -27,7 +28,9 @@ import io.freshet.runtime.definition.Definition.ViewDefinition;
 import io.freshet.runtime.definition.Definitions;
 import io.freshet.runtime.definition.Feed;
 import io.freshet.runtime.definition.TablePlace;
+import io.freshet.runtime.secret.Sealed;
 import io.freshet.sql.parser.DefinitionText;
+import io.freshet.sql.statement.ObjectKind;
 import io.freshet.sql.statement.Statement;
 import java.util.Collections;
 import java.util.HashMap;
@@ -124,6 +127,12 @@ final class OptionChange {
             }
         }
         call.checkLocations(statement.set());
+        // The new options may send the secrets that it keeps to another server.
+        header.options().values().stream()
+                .flatMap(value -> Sealed.secretId(value).stream())
+                .map(id -> call.names().byId(id).header())
+                .forEach(secret ->
+                        call.access().check(Access.Action.SHOW, ObjectKind.SECRET, secret.schema(), secret.name()));
         if (target instanceof ConnectionDefinition) {
             ConnectionDefinition connection = new ConnectionDefinition(header, catalog());
             call.deployment().tables().lake(connection.catalog()).check();
