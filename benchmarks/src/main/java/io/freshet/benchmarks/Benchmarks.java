@@ -35,6 +35,10 @@ public final class Benchmarks implements Callable<Integer> {
                     "payments",
                     options -> Series.besideFlink(Payments.SUITE, options).run().text())
             .put("filter", Payments::filter)
+            .put("latency", Latency::run)
+            .put("spill", Spilling::run)
+            .put("scaling", Scaling::run)
+            .put("micro", Microbenchmarks::run)
             .put("cdc", CdcBenchmark::run)
             .put("lakehouse", new Lakehouse())
             .put("serve", ServeBenchmark::run)

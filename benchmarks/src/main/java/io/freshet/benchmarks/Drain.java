@@ -15,7 +15,9 @@ record Drain(Backlog backlog, Query query, FlinkTuning tuning, Output output, in
         /** Nowhere. */
         BLACKHOLE,
         /** Wherever the engine can leave it to be checked. */
-        ROWS
+        ROWS,
+        /** A view that a client reads while the events arrive. Only Freshet has one. */
+        WATCHED
     }
 
     Drain(Backlog backlog, Query query, Output output) {

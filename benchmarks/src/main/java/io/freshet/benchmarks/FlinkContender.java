@@ -142,7 +142,7 @@ record FlinkContender(String name, int heapMegabytes, Map<String, String> overri
                                 "CREATE TABLE lake.bench.outcome WITH ('write.parquet.compression-level' = '1') AS "
                                         + query);
                     case BLACKHOLE -> List.of("CREATE TABLE nowhere WITH ('connector' = 'blackhole') AS " + query);
-                    case ROWS -> List.of(query);
+                    case ROWS, WATCHED -> List.of(query);
                 });
         return statements;
     }

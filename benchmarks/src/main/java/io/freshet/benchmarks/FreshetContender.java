@@ -29,6 +29,9 @@ record FreshetContender(String name, int heapMegabytes, List<String> jvmOptions,
         Map<String, String> settings = new HashMap<>();
         settings.put("parallelism", Integer.toString(PARALLELISM));
         settings.put("checkpoint.interval", CHECKPOINT_SECONDS + "s");
+        if (drain.output() == Drain.Output.WATCHED) {
+            settings.put(Sightings.UNTIL, Long.toString(drain.events()));
+        }
         settings.putAll(overrides);
         return settings;
     }

@@ -1,5 +1,6 @@
 package io.freshet.benchmarks;
 
+import com.google.common.collect.Maps;
 import io.freshet.runtime.Freshet;
 import io.freshet.runtime.Session;
 import io.freshet.runtime.Settings;
@@ -19,9 +20,18 @@ public final class FreshetWorker {
     }
 
     private static String run(Path folder, Map<String, String> settings, List<String> statements) {
-        try (Freshet freshet = Freshet.open(Settings.of(folder.resolve("home"), settings))) {
+        try (Freshet freshet = Freshet.open(Settings.of(
+                folder.resolve("home"), Maps.filterKeys(settings, name -> !name.equals(Sightings.UNTIL))))) {
             Session session = freshet.newSession();
             statements.forEach(session::execute);
+            String until = settings.get(Sightings.UNTIL);
+            if (until != null) {
+                Path file = folder.resolve(Sightings.FILE);
+                long start = System.currentTimeMillis();
+                Sightings.record(session, Long.parseLong(until), file);
+                return Worker.answer(
+                        start, System.currentTimeMillis(), freshet.statistics().sourceRows(), 0, file.toString());
+            }
             long flushed = System.currentTimeMillis();
             Statistics statistics = freshet.statistics();
             List<List<String>> view = session.execute("SELECT metadata_location FROM system.relations WHERE name = '%s'"

@@ -118,9 +118,11 @@ record Series(Suite suite, BenchmarkOptions options, List<Contender> checkers, L
             throws IOException, InterruptedException {
         Map<Contender, Drain> drains = new LinkedHashMap<>();
         for (Contender side : timed) {
-            drains.put(side, fastest(arena, side, backlog, query));
-            if (!checkers.contains(side)) {
-                arena.run(side, new Drain(backlog, query, Drain.Output.BLACKHOLE));
+            Drain drain = fastest(arena, side, backlog, query);
+            drains.put(side, drain);
+            // The check was one warm-up.
+            for (int done = checkers.contains(side) ? 1 : 0; done < options.warmUps; done++) {
+                arena.run(side, drain);
             }
         }
         ListMultimap<Contender, Worker.Run> runs = ArrayListMultimap.create();
