@@ -102,6 +102,11 @@ public final class BytesColumn extends Column {
             append(value.getBytes(UTF_8));
         }
 
+        /** Appends the last value again. It must not be NULL. */
+        public void repeatLast() {
+            append(bytes, offsets[size() - 1], position() - offsets[size() - 1]);
+        }
+
         /** Where the next value starts. */
         public int position() {
             return offsets[size()];

@@ -41,6 +41,7 @@ final class DatePattern {
 
     private final String pattern;
     private final List<Piece> pieces = new ArrayList<>();
+    private final boolean inWholeSeconds;
 
     /**
      * A field, or else fixed text.
@@ -73,6 +74,14 @@ final class DatePattern {
                             .map(name -> inCaseOf(spelling, name).getBytes(UTF_8))
                             .toList()));
         }
+        inWholeSeconds = !pieces.isEmpty()
+                && pieces.stream().noneMatch(one -> one.token == DateToken.MS || one.token == DateToken.US);
+    }
+
+    /** Events come nearly in order, so most are in the same second as the one before. */
+    private boolean writesAlike(long instant, long other) {
+        return inWholeSeconds
+                && Math.floorDiv(instant, Dates.MICROS_PER_SECOND) == Math.floorDiv(other, Dates.MICROS_PER_SECOND);
     }
 
     static List<Overload> functions() {
@@ -91,7 +100,19 @@ final class DatePattern {
                 "to_char", TextArgument.checking(1, parser, Overload.takes(VARCHAR, source, VARCHAR)), site -> {
                     TextArgument<DatePattern> patterns = new TextArgument<>(site, 1, parser);
                     ZoneId zone = source.equals(TIMESTAMPTZ) ? site.zone() : ZoneOffset.UTC;
-                    return Kernels.bytes((in, row, out) -> patterns.get(in, row).write(in.longs(0)[row], zone, out));
+                    boolean fixed = site.constant(1) != null;
+                    return Kernels.bytes((in, row, out) -> {
+                        DatePattern pattern = patterns.get(in, row);
+                        long[] instants = in.longs(0);
+                        if (fixed
+                                && row > 0
+                                && !in.skips(row - 1)
+                                && pattern.writesAlike(instants[row - 1], instants[row])) {
+                            out.repeatLast();
+                        } else {
+                            pattern.write(instants[row], zone, out);
+                        }
+                    });
                 });
     }
 

@@ -25,7 +25,18 @@ final class RegexFunctions {
     private RegexFunctions() {}
 
     /** One row's search; {@code global} is the flag {@code g}. */
-    private record Search(Matcher matcher, String text, boolean global, Batch in, int row) {}
+    private record Search(Matcher matcher, RequiredText required, String text, boolean global, Batch in, int row) {
+        boolean findFirst() {
+            int start = required.earliestStart(text);
+            return start >= 0 && matcher.find(start);
+        }
+    }
+
+    private record Compiled(Pattern pattern, RequiredText required) {
+        Compiled(Pattern pattern) {
+            this(pattern, RequiredText.of(pattern));
+        }
+    }
 
     /** Gives a value as {@link JavaValues} takes it. */
     private interface Body {
@@ -34,8 +45,8 @@ final class RegexFunctions {
     }
 
     static List<Overload> functions() {
-        Body finds = search -> search.matcher.find();
-        Body misses = search -> !search.matcher.find();
+        Body finds = Search::findFirst;
+        Body misses = search -> !search.findFirst();
         List<Overload> functions = new ArrayList<>(List.of(
                 fixed("~", "", BOOLEAN, finds),
                 fixed("~*", "i", BOOLEAN, finds),
@@ -45,8 +56,8 @@ final class RegexFunctions {
                         "substring",
                         "",
                         VARCHAR,
-                        search -> search.matcher.find() ? groups(search.matcher).get(0) : null),
-                fixed("regexp_substr", "", VARCHAR, search -> search.matcher.find() ? search.matcher.group() : null),
+                        search -> search.findFirst() ? groups(search.matcher).get(0) : null),
+                fixed("regexp_substr", "", VARCHAR, search -> search.findFirst() ? search.matcher.group() : null),
                 fixed(
                         "regexp_count",
                         "",
@@ -55,8 +66,8 @@ final class RegexFunctions {
                 function("similar_to", BOOLEAN, 2, "\\", RegexFunctions::similar, finds),
                 function("similar_to", BOOLEAN, 3, null, RegexFunctions::similar, finds)));
         functions.addAll(flagged("regexp_like", BOOLEAN, 2, false, finds));
-        functions.addAll(flagged(
-                "regexp_match", TEXTS, 2, false, search -> search.matcher.find() ? groups(search.matcher) : null));
+        functions.addAll(
+                flagged("regexp_match", TEXTS, 2, false, search -> search.findFirst() ? groups(search.matcher) : null));
         functions.addAll(
                 flagged("regexp_matches_array", Type.array(TEXTS), 2, true, search -> matches(search, search.global)));
         functions.addAll(flagged("regexp_split_to_array", TEXTS, 2, false, RegexFunctions::split));
@@ -102,16 +113,20 @@ final class RegexFunctions {
                             .resolve(operands);
         };
         return Overload.of(name, typing, site -> {
-            Function<String, TextArgument<Pattern>> withOptions =
-                    options -> new TextArgument<>(site, 1, pattern -> compiler.apply(pattern, options));
-            TextArgument<TextArgument<Pattern>> varying = new TextArgument<>(site, arity - 1, withOptions);
-            TextArgument<Pattern> fixed = fixedOptions == null ? null : withOptions.apply(fixedOptions);
+            Function<String, TextArgument<Compiled>> withOptions =
+                    options -> new TextArgument<>(site, 1, pattern -> new Compiled(compiler.apply(pattern, options)));
+            TextArgument<TextArgument<Compiled>> varying = new TextArgument<>(site, arity - 1, withOptions);
+            TextArgument<Compiled> fixed = fixedOptions == null ? null : withOptions.apply(fixedOptions);
             return Kernels.values((in, row, out) -> {
                 String text = in.bytes(0).string(row);
-                Pattern pattern = (fixed == null ? varying.get(in, row) : fixed).get(in, row);
+                Compiled compiled = (fixed == null ? varying.get(in, row) : fixed).get(in, row);
                 boolean global =
                         fixed == null && in.bytes(arity - 1).string(row).contains("g");
-                JavaValues.append(result, out, body.apply(new Search(pattern.matcher(text), text, global, in, row)));
+                JavaValues.append(
+                        result,
+                        out,
+                        body.apply(
+                                new Search(compiled.pattern.matcher(text), compiled.required, text, global, in, row)));
             });
         });
     }

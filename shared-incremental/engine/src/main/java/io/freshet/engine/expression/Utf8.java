@@ -48,7 +48,8 @@ public final class Utf8 {
         }
         byte first = wanted[wantedStart];
         for (int at = start; at <= end - length; at++) {
-            if (bytes[at] == first && Arrays.equals(bytes, at, at + length, wanted, wantedStart, wantedEnd)) {
+            if (bytes[at] == first
+                    && (length == 1 || Arrays.equals(bytes, at, at + length, wanted, wantedStart, wantedEnd))) {
                 return at;
             }
         }

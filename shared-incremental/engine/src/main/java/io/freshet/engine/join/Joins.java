@@ -13,6 +13,9 @@ import java.time.ZoneId;
 
 /** Makes the operator for a join. */
 public final class Joins {
+    /** It does not hold the operator's id, so that the same join of another plan can take over the state. */
+    private static final String NAME = "join";
+
     private Joins() {}
 
     /**
@@ -28,13 +31,12 @@ public final class Joins {
                     "a join has %d inputs, and the limit is %d".formatted(sides, StateBags.MAX_BAGS));
         }
         JoinLayout layout = JoinLayout.of(join);
-        String name = "join-" + join.id();
         Expression condition = join.condition();
         if (condition != null) {
             checkArgument(sides == 2, "A condition on a join of %s sides", sides);
-            return new ResidualJoin(name, layout, condition, zone, context);
+            return new ResidualJoin(NAME, layout, condition, zone, context);
         }
-        StateBags rows = context.state().bags(name + "-rows", sides, layout.unmergedSides());
-        return new MultiJoin(name, layout, rows, context);
+        StateBags rows = context.state().bags(NAME + "-rows", sides, layout.unmergedSides());
+        return new MultiJoin(NAME, layout, rows, context);
     }
 }

@@ -66,7 +66,16 @@ public final class Dataflow {
 
     /** Adds the stages of a plan, whose result goes to a channel. Their ids are the same for the same owner and plan. */
     public void addPlan(String owner, Plan plan, Map<String, Feed> feeds, Channel result) {
-        new Cutter(owner, plan, feeds).cut(plan.root(), List.of(), result);
+        addPlan(owner, plan, feeds, Map.of(), result);
+    }
+
+    /**
+     * The same, for a plan that has operators in common with others.
+     *
+     * @param shared by operator id, the stage that runs it for all. Such a stage is its own owner
+     */
+    public void addPlan(String owner, Plan plan, Map<String, Feed> feeds, Map<Integer, String> shared, Channel result) {
+        new Cutter(owner, plan, feeds, shared).cut(plan.root(), List.of(), result);
     }
 
     public List<Stage> stages() {
@@ -90,9 +99,11 @@ public final class Dataflow {
         private final String timeZone;
         private final Schedule schedule;
         private final Map<String, Feed> feeds;
+        private final Map<Integer, String> shared;
         private int constants;
 
-        Cutter(String owner, Plan plan, Map<String, Feed> feeds) {
+        Cutter(String owner, Plan plan, Map<String, Feed> feeds, Map<Integer, String> shared) {
+            this.shared = shared;
             this.owner = owner;
             timeZone = plan.timeZone();
             schedule = plan.schedule();
@@ -111,10 +122,14 @@ public final class Dataflow {
                 Feed feed = requireNonNull(feeds.get(scan.relationId()), scan.relationId());
                 List<Route.Transform> transforms =
                         feed.columns().equals(scan.columns()) ? following : prepend(select(scan, feed), following);
-                addRoute(feed.stageId(), new Route(owner, timeZone, transforms, channel));
+                addRoute(feed.stageId(), new Route(ownerOf(channel.stageId()), timeZone, transforms, channel));
             } else {
-                addRoute(addHead(node), new Route(owner, timeZone, following, channel));
+                addRoute(addHead(node), new Route(ownerOf(channel.stageId()), timeZone, following, channel));
             }
+        }
+
+        private String ownerOf(String stageId) {
+            return shared.containsValue(stageId) ? stageId : owner;
         }
 
         private String addHead(PlanNode node) {
@@ -122,9 +137,9 @@ public final class Dataflow {
             Integer expiringKey = null;
             String id;
             if (node instanceof PlanNode.Stateful stateful) {
-                id = stageOf(owner, stateful.id());
+                id = shared.getOrDefault(stateful.id(), stageOf(owner, stateful.id()));
                 if (heads.containsKey(id)) {
-                    // The plan uses this operator more than once.
+                    // Another reader has added it.
                     return id;
                 }
                 Schedule.Timing timing = schedule.operators().get(stateful.id());
@@ -139,7 +154,7 @@ public final class Dataflow {
             } else {
                 id = owner + "/values" + constants++;
             }
-            addStage(id, owner, new PlanOperators(node, timeZone, expiringKey), inputs.size());
+            addStage(id, ownerOf(id), new PlanOperators(node, timeZone, expiringKey), inputs.size());
             return id;
         }
     }

@@ -1,5 +1,7 @@
 package io.freshet.engine.time;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.math.LongMath;
 import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.data.Column;
@@ -34,6 +36,11 @@ final class Bands implements Operator {
         this.spec = spec;
         condition = Evaluator.predicate(spec.condition(), zone);
         sides = List.of(new Side(0, node.operand(0), context, zone), new Side(1, node.operand(1), context, zone));
+    }
+
+    /** How much later than it could be a row may be freed: a quarter of the band, which has both ends if rows are freed. */
+    private long width() {
+        return Math.max(1, requireNonNull(spec.most()) / 4 - requireNonNull(spec.least()) / 4);
     }
 
     @Override
@@ -93,7 +100,7 @@ final class Bands implements Operator {
                                 SortedRows.orders(times, delta.size()), rowCodec.encode(delta.columns(), delta.size()));
                         rows.add(keys, sortKeys, delta.weights(), (count, row) -> matches[row]);
                         if (marks.isTimed()) {
-                            timers.wake(keys, times);
+                            timers.wakeTogether(keys, times, width());
                         }
                         return !kept()
                                 ? DeltaStream.empty()

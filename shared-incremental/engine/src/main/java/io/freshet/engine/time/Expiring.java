@@ -1,5 +1,6 @@
 package io.freshet.engine.time;
 
+import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.DeltaStream;
 import io.freshet.engine.data.LongColumn;
@@ -10,6 +11,7 @@ import io.freshet.engine.operator.Step;
 import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.row.Keys;
 import io.freshet.engine.row.RowCodec;
+import io.freshet.engine.state.StateMap;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Set;
@@ -27,6 +29,10 @@ public final class Expiring implements Operator {
     private final ZoneId zone;
     private final Operator inner;
     private final Timers timers;
+
+    /** The keys that have a timer. */
+    private final StateMap timed;
+
     private final RowCodec keyCodec;
 
     public Expiring(
@@ -42,6 +48,7 @@ public final class Expiring implements Operator {
         inner = factory.apply(new OperatorContext(
                 context.partition(), context.partitions(), context.state().forgetful(), context.scratch()));
         timers = new Timers(context, "expiry");
+        timed = context.state().forgetful().map("timed");
         keyCodec = new RowCodec(node.partitionKey(0).stream()
                 .map(node.inputs().get(0).types()::get)
                 .toList());
@@ -66,9 +73,14 @@ public final class Expiring implements Operator {
         Keys keys = keyCodec.keys(timely.columns(key), timely.size());
         int[] first = Consolidation.firstOccurrences(keys);
         int[] distinct = Deltas.rows(first.length, row -> first[row] == row && !times.isNull(row));
-        timers.wake(
-                keys.take(distinct, distinct.length),
-                times.take(distinct, distinct.length).values());
+        BytesColumn known = timed.get(keys.take(distinct, distinct.length));
+        int[] fresh = IntStream.range(0, distinct.length)
+                .filter(known::isNull)
+                .map(place -> distinct[place])
+                .toArray();
+        Keys freshKeys = keys.take(fresh, fresh.length);
+        timed.put(freshKeys, new BytesColumn(fresh.length, null, new int[fresh.length + 1], new byte[0]));
+        timers.wakeTogether(freshKeys, times.take(fresh, fresh.length).values(), 1);
         return timely;
     }
 

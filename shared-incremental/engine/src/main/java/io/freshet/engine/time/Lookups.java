@@ -16,6 +16,8 @@ import io.freshet.engine.operator.Step;
 import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.row.Keys;
 import io.freshet.engine.row.RowCodec;
+import io.freshet.engine.state.BagCursor;
+import io.freshet.engine.state.StateBags;
 import io.freshet.engine.type.Type;
 import java.nio.ByteBuffer;
 import java.time.ZoneId;
@@ -24,6 +26,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a {@link LookupJoin}. If left rows can go, it keeps a memo of each: how many copies were looked up in which epoch,
@@ -38,7 +41,7 @@ final class Lookups implements Operator {
     private final PlanNode.Operand right;
     private final OperatorContext context;
     private final Condition condition;
-    private final SortedRows table;
+    private final StateBags table;
     private final SortedRows copies;
     private final SortedRows found;
     private final RowCodec keyCodec;
@@ -51,7 +54,7 @@ final class Lookups implements Operator {
         left = node.operand(0);
         right = node.operand(1);
         condition = Evaluator.predicate(spec.condition(), zone);
-        table = new SortedRows(context, "table");
+        table = context.state().bags("table", 1, 0);
         copies = new SortedRows(context, "copies");
         found = new SortedRows(context, "found");
         keyCodec = new RowCodec(left.keyTypes());
@@ -75,63 +78,100 @@ final class Lookups implements Operator {
     private void store(Delta input) {
         List<Column> key = input.columns(right.key());
         Delta delta = Deltas.where(input, row -> !Deltas.anyNull(key, row));
-        BytesColumn noOrder = new BytesColumn(delta.size(), null, new int[delta.size() + 1], new byte[0]);
         table.add(
                 keyCodec.keys(delta.columns(right.key()), delta.size()),
-                SortedRows.sortKeys(noOrder, rightCodec.encode(delta.columns(), delta.size())),
+                0,
+                rightCodec.encode(delta.columns(), delta.size()),
                 delta.weights());
     }
 
     private DeltaStream lookUp(Delta delta, Step step) {
-        Keys keys = keyCodec.keys(delta.columns(left.key()), delta.size());
-        BytesColumn names = names(delta);
-        BytesColumn lookups = lookups(names, step.epoch());
-        SortedRows.Ranges ranges = table.new Ranges(keys, row -> new byte[0], row -> null);
-        BitSet matched = new BitSet();
-        return Deltas.phases(
-                () -> () -> {
-                    SortedRows.Entries entries = ranges.next();
-                    if (entries == null) {
-                        return null;
-                    }
-                    int size = entries.size();
-                    Delta own = delta.take(entries.owners(), size);
-                    Delta theirs = new Delta(size, rightCodec.decode(entries.rows()), entries.weights());
-                    int[] chosen = new int[size];
-                    int count = condition.select(
-                            Deltas.beside(
-                                    own.columns(left.arguments()),
-                                    theirs.columns(right.arguments()),
-                                    size,
-                                    own.weights()),
-                            step,
-                            chosen);
-                    int[] owners = Arrays.stream(chosen, 0, count)
-                            .map(pair -> entries.owners()[pair])
-                            .toArray();
-                    Arrays.stream(owners).forEach(matched::set);
-                    Delta matches = theirs.take(chosen, count);
-                    if (!left.appendOnly()) {
-                        found.add(
-                                keys.take(owners, count),
-                                SortedRows.sortKeys(
-                                        lookups.take(owners, count),
-                                        entries.rows().take(chosen, count)),
-                                matches.weights());
-                    }
-                    return product(own.take(chosen, count), matches);
-                },
-                () -> {
-                    if (!left.appendOnly()) {
-                        long[] epochs = new long[delta.size()];
-                        Arrays.fill(epochs, step.epoch());
-                        copies.add(
-                                keys,
-                                SortedRows.sortKeys(names, SortedRows.orders(epochs, epochs.length)),
-                                delta.weights());
-                    }
-                    return DeltaStream.of(padded(Deltas.where(delta, row -> !matched.get(row))));
-                });
+        Matches matches = new Matches(delta, step);
+        return Deltas.phases(() -> matches, () -> DeltaStream.of(matches.finish()));
+    }
+
+    /** Some added left rows, joined with the table a batch of pairs at a time. */
+    private final class Matches implements DeltaStream {
+        private final Delta delta;
+        private final Step step;
+        private final Keys keys;
+        private final StateBags.Probe probe;
+        private final BagCursor cursor = new BagCursor();
+        private final BitSet matched = new BitSet();
+        private int row = -1;
+
+        Matches(Delta delta, Step step) {
+            this.delta = delta;
+            this.step = step;
+            keys = keyCodec.keys(delta.columns(left.key()), delta.size());
+            probe = table.find(keys);
+        }
+
+        @Override
+        public @Nullable Delta next() {
+            if (row == delta.size()) {
+                return null;
+            }
+            int room = Math.min(Delta.BATCH_ROWS, 16 * delta.size());
+            int[] owners = new int[room];
+            byte[][] arrays = new byte[room][];
+            int[] offsets = new int[room];
+            long[] weights = new long[room];
+            int size = 0;
+            while (size < room && row < delta.size()) {
+                if (cursor.next()) {
+                    owners[size] = row;
+                    arrays[size] = cursor.array();
+                    offsets[size] = cursor.offset();
+                    weights[size++] = cursor.weight();
+                } else if (++row < delta.size()) {
+                    probe.open(row, 0, cursor);
+                }
+            }
+            return size == 0
+                    ? null
+                    : join(
+                            owners,
+                            new Delta(size, rightCodec.decode(arrays, offsets, size), Arrays.copyOf(weights, size)));
+        }
+
+        private Delta join(int[] owners, Delta theirs) {
+            int size = theirs.size();
+            Delta own = delta.take(owners, size);
+            int[] chosen = new int[size];
+            int count = condition.select(
+                    Deltas.beside(
+                            own.columns(left.arguments()), theirs.columns(right.arguments()), size, own.weights()),
+                    step,
+                    chosen);
+            for (int match = 0; match < count; match++) {
+                owners[match] = owners[chosen[match]];
+                matched.set(owners[match]);
+            }
+            Delta kept = count == size ? theirs : theirs.take(chosen, count);
+            Delta keepers = count == size ? own : own.take(chosen, count);
+            if (!left.appendOnly()) {
+                found.add(
+                        keys.take(owners, count),
+                        SortedRows.sortKeys(
+                                lookups(names(keepers), step.epoch()), rightCodec.encode(kept.columns(), count)),
+                        kept.weights());
+            }
+            return product(keepers, kept);
+        }
+
+        /** Notes the lookups, and gives the rows that found nothing. */
+        List<Delta> finish() {
+            if (!left.appendOnly()) {
+                long[] epochs = new long[delta.size()];
+                Arrays.fill(epochs, step.epoch());
+                copies.add(
+                        keys,
+                        SortedRows.sortKeys(names(delta), SortedRows.orders(epochs, epochs.length)),
+                        delta.weights());
+            }
+            return padded(Deltas.where(delta, index -> !matched.get(index)));
+        }
     }
 
     /** Left rows as orders, none of which is a prefix of another. */

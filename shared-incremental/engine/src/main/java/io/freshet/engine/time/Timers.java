@@ -23,11 +23,15 @@ final class Timers {
     /** For each key group, a key that belongs to it. */
     private static final Keys GROUP_KEYS = groupKeys();
 
+    private static final int MOST_GATHERED = 1024;
+
     private final SortedRows queues;
     private final KeyGroups groups;
 
     /** No timer of a group is earlier than this. */
     private final long[] earliest = new long[KeyGroups.COUNT];
+
+    private KeyBunches gathered = new KeyBunches();
 
     Timers(OperatorContext context, String name) {
         queues = new SortedRows(context, name);
@@ -61,21 +65,45 @@ final class Timers {
     /** Adds weights to payloads, which live in the key groups of their owners. */
     void add(Keys owners, long[] times, BytesColumn payloads, long[] weights) {
         queues.add(
-                queuesOf(owners, times),
+                queuesOf(groupsOf(owners), times),
                 SortedRows.sortKeys(SortedRows.orders(times, owners.size()), payloads),
                 weights);
     }
 
-    /** Makes sure that each key has a timer at its time, with itself as the payload. */
+    /** Makes sure that each key has a timer at its time. A repeat adds nothing. */
     void wake(Keys keys, long[] times) {
-        queues.addMissing(
-                queuesOf(keys, times), SortedRows.sortKeys(SortedRows.orders(times, keys.size()), keys.encoded()));
+        wake(groupsOf(keys), times, KeyBunches.singly(keys));
     }
 
-    private Keys queuesOf(Keys owners, long[] times) {
-        int[] ownGroups = new int[owners.size()];
+    /**
+     * Has each key woken at its time, or less than a width later. Many keys share a timer, which is far cheaper, but a repeat
+     * takes room again. The step must end with {@link #wakeBefore}.
+     */
+    void wakeTogether(Keys keys, long[] times, long width) {
+        gathered.add(keys, times, width);
+        if (gathered.size() >= MOST_GATHERED) {
+            storeGathered();
+        }
+    }
+
+    private void storeGathered() {
+        if (gathered.size() > 0) {
+            wake(gathered.groups(), gathered.times(), gathered.payloads());
+            gathered = new KeyBunches();
+        }
+    }
+
+    private void wake(int[] ownGroups, long[] times, BytesColumn bunches) {
+        queues.addMissing(
+                queuesOf(ownGroups, times), SortedRows.sortKeys(SortedRows.orders(times, ownGroups.length), bunches));
+    }
+
+    private static int[] groupsOf(Keys owners) {
+        return IntStream.range(0, owners.size()).map(owners::group).toArray();
+    }
+
+    private Keys queuesOf(int[] ownGroups, long[] times) {
         for (int row = 0; row < ownGroups.length; row++) {
-            ownGroups[row] = owners.group(row);
             earliest[ownGroups[row]] = Math.min(earliest[ownGroups[row]], times[row]);
         }
         return GROUP_KEYS.take(ownGroups, ownGroups.length);
@@ -99,13 +127,15 @@ final class Timers {
         };
     }
 
-    /** Hands over the keys that {@link #wake} set for below a time. */
+    /** Hands over the keys that are to be woken below a time. */
     void wakeBefore(long limit, Consumer<Keys> action) {
+        storeGathered();
         takeBefore(limit, entries -> {
-                    Keys keys = Keys.of(entries.rows());
-                    int[] first = Consolidation.firstOccurrences(keys);
-                    int[] distinct = Deltas.rows(first.length, row -> first[row] == row);
-                    action.accept(keys.take(distinct, distinct.length));
+                    KeyBunches.unpack(entries.rows(), keys -> {
+                        int[] first = Consolidation.firstOccurrences(keys);
+                        int[] distinct = Deltas.rows(first.length, row -> first[row] == row);
+                        action.accept(keys.take(distinct, distinct.length));
+                    });
                     return Delta.inserts(0, List.of());
                 })
                 .forEach(nothing -> {});

@@ -23,10 +23,13 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class EvaluatorTest {
@@ -228,5 +231,18 @@ class EvaluatorTest {
                                 .toList())
                         .toList(),
                 UTC);
+    }
+
+    @Test
+    void timesInOneSecondAreWrittenAlikeUnlessThePatternShowsMore() {
+        List<List<String>> rows = Stream.of("00:00:00.1", null, "00:00:00.2", "00:00:00.9", "00:00:01")
+                .map(time -> Collections.singletonList(time == null ? null : "1970-01-01 " + time))
+                .toList();
+        Function<String, List<String>> written = pattern -> {
+            Term term = Term.parse("(to_char ?TIMESTAMP '" + pattern + "')");
+            return term.evaluate(term.delta(rows, ZoneOffset.UTC), ZoneOffset.UTC, new SimpleStep(1, true, false));
+        };
+        assertThat(written.apply("SS")).containsExactly("00", null, "00", "00", "01");
+        assertThat(written.apply("MS")).containsExactly("100", null, "200", "900", "000");
     }
 }

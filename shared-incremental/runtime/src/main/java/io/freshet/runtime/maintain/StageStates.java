@@ -1,5 +1,7 @@
 package io.freshet.runtime.maintain;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.freshet.engine.stage.Stage;
@@ -64,6 +66,22 @@ final class StageStates {
             bytes.computeIfAbsent(stageId, unused -> new long[partitions])[report.partition()] = report.stateBytes();
         }
         if (checkpoint) {
+            regrouped.remove(stageId);
+        }
+    }
+
+    /** Whether any process could restore all of the stages as they are. */
+    boolean isDurable() {
+        return versions.values().stream().flatMap(List::stream).allMatch(StateVersion::durable);
+    }
+
+    /** Gives a stage the present state of another, and its size too if that is to be counted here. */
+    void copy(String stageId, StageStates other, String otherId, boolean counted) {
+        versions.put(stageId, new ArrayList<>(requireNonNull(other.versions.get(otherId))));
+        bytes.compute(stageId, (unused, own) -> counted ? other.bytes.get(otherId) : null);
+        if (other.regrouped.contains(otherId)) {
+            regrouped.add(stageId);
+        } else {
             regrouped.remove(stageId);
         }
     }

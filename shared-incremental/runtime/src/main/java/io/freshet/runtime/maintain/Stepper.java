@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import io.freshet.engine.data.InputError;
 import io.freshet.engine.plan.Bound;
 import io.freshet.engine.plan.Plan;
 import io.freshet.engine.plan.Watermark;
@@ -38,6 +39,7 @@ final class Stepper {
     private final ErrorLog errors;
     private final EpochFiles files;
     private final Tally tally;
+    private final SharedStages shared;
     private final Map<String, String> readerStages = new HashMap<>();
     private long epoch;
     private long sourceRows;
@@ -68,6 +70,7 @@ final class Stepper {
         this.roster = roster;
         this.errors = errors;
         this.files = files;
+        shared = new SharedStages(roster, executor.partitions());
         epoch = roster.durable().epoch();
     }
 
@@ -102,6 +105,10 @@ final class Stepper {
         boolean saves = checkpoint || executor.checkpointsEveryStep();
         long nowMillis = deployment.nowMillis();
         moments(jobs, nowMillis).forEach((job, moment) -> job.time().begin(moment));
+        shared.prune();
+        if (flow.equals(CommonFlow.NAME)) {
+            shared.match(jobs);
+        }
         Output.Turn turn = new Output.Turn(epoch, saves, checkpoint, caughtUp);
         Layout layout = new Layout(flow, jobs, reads, turn);
         List<StageWork> stages = layout.work(saves);
@@ -119,9 +126,9 @@ final class Stepper {
             Stage stage = work.stage();
             List<TaskReport> reports = outcome.reportsOf(stage.id());
             Optional.ofNullable(outcome.failures().get(stage.id()))
-                    .ifPresent(failure -> failures.putIfAbsent(stage.owner(), failure));
-            reports.forEach(report -> report.errors()
-                    .forEach((id, found) -> tally.addErrors(id, errors.add(id, found, deployment.nowMillis()))));
+                    .ifPresent(failure ->
+                            shared.relationsOf(stage.owner()).forEach(id -> failures.putIfAbsent(id, failure)));
+            reports.forEach(report -> report.errors().forEach(this::noteErrors));
             Read read = reads.get(stage.owner());
             if (read != null) {
                 long count = reports.stream().mapToLong(TaskReport::rows).sum();
@@ -144,6 +151,9 @@ final class Stepper {
                                         read.source().hasOrderedLanes(),
                                         read.complete(),
                                         nowMillis));
+            } else if (shared.has(stage)) {
+                files.written(reports);
+                shared.ran(work, saves, reports);
             } else if (!stage.source()) {
                 files.written(reports);
                 layout.statesOf(stage).ran(work, saves, reports);
@@ -154,6 +164,10 @@ final class Stepper {
         }
         release();
         return new Result(rows, Map.copyOf(Maps.filterKeys(failures, reads::containsKey)));
+    }
+
+    private void noteErrors(String owner, List<InputError> found) {
+        shared.relationsOf(owner).forEach(id -> tally.addErrors(id, errors.add(id, found, deployment.nowMillis())));
     }
 
     /** Tells a table's source which columns are in use, so that its next range fails if one of them has been replaced. */
@@ -245,6 +259,8 @@ final class Stepper {
         }
         readerStages.keySet().retainAll(used);
         kept.addAll(readerStages.values());
+        shared.prune();
+        shared.substitute(kept);
         executor.retain(kept);
     }
 
@@ -303,7 +319,7 @@ final class Stepper {
                     dataflow,
                     job.id(),
                     plan.schema().types(),
-                    channel -> dataflow.addPlan(job.id(), plan, feeds, channel));
+                    channel -> dataflow.addPlan(job.id(), plan, feeds, shared.of(job), channel));
             feeds.put(
                     job.id(),
                     new Dataflow.Feed(
@@ -332,6 +348,9 @@ final class Stepper {
             List<Split> read = splits.get(stage.id());
             if (read != null) {
                 return StageWork.fresh(stage, read, false, executor.partitions());
+            }
+            if (shared.has(stage)) {
+                return shared.work(stage, checkpoint);
             }
             Job job = roster.job(stage.owner()).orElseThrow();
             for (int operator : job.definition().plan().schedule().operators().keySet()) {

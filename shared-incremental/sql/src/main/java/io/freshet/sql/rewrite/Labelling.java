@@ -5,14 +5,13 @@ import io.freshet.engine.plan.PlanNode;
 import io.freshet.engine.plan.PlanNode.Aggregate;
 import io.freshet.engine.plan.PlanNode.Join;
 import io.freshet.engine.plan.PlanNode.JoinSide;
-import io.freshet.engine.plan.PlanNode.KeyCheck;
 import io.freshet.engine.plan.PlanNode.Operand;
 import io.freshet.engine.plan.PlanNode.Operation;
 import io.freshet.sql.Relations;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntSupplier;
+import java.util.function.Function;
 
 /**
  * Numbers the stateful operators from 1, inputs first and from left to right, and tells each which of its inputs are
@@ -37,26 +36,21 @@ final class Labelling {
         }
         boolean repeatable =
                 Plan.nodes(node).flatMap(part -> part.expressions().stream()).allMatch(Safety::isDeterministic);
-        return repeatable
-                ? labelled.computeIfAbsent(label(node, () -> 0), unused -> label(node, () -> ++lastId))
-                : label(node, () -> ++lastId);
+        Function<PlanNode, PlanNode> number = unnumbered -> Nodes.numbered(unnumbered, ++lastId);
+        return repeatable ? labelled.computeIfAbsent(label(node), number) : number.apply(label(node));
     }
 
-    private PlanNode label(PlanNode node, IntSupplier id) {
+    private PlanNode label(PlanNode node) {
         if (node instanceof Join join) {
             List<JoinSide> sides = join.sides().stream()
                     .map(side -> new JoinSide(
                             side.input(), side.key(), side.optional(), AppendOnly.holds(side.input(), relations)))
                     .toList();
-            return new Join(id.getAsInt(), sides, join.condition(), join.outputs());
+            return new Join(0, sides, join.condition(), join.outputs());
         }
         if (node instanceof Aggregate group) {
             return new Aggregate(
-                    id.getAsInt(),
-                    group.input(),
-                    group.key(),
-                    group.calls(),
-                    AppendOnly.holds(group.input(), relations));
+                    0, group.input(), group.key(), group.calls(), AppendOnly.holds(group.input(), relations));
         }
         if (node instanceof Operation operation) {
             List<Operand> operands = operation.operands().stream()
@@ -67,11 +61,8 @@ final class Labelling {
                             operand.passed(),
                             AppendOnly.holds(operand.input(), relations)))
                     .toList();
-            return new Operation(id.getAsInt(), operands, operation.spec());
+            return new Operation(0, operands, operation.spec());
         }
-        if (node instanceof KeyCheck check) {
-            return new KeyCheck(id.getAsInt(), check.input(), check.key(), check.tableName());
-        }
-        return node;
+        return Nodes.numbered(node, 0);
     }
 }

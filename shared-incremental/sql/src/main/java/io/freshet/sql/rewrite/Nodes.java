@@ -72,6 +72,20 @@ final class Nodes {
         return node;
     }
 
+    /** A query's operator with another id. Any other node stays as it is. */
+    static PlanNode numbered(PlanNode node, int id) {
+        if (node instanceof Join join) {
+            return new Join(id, join.sides(), join.condition(), join.outputs());
+        }
+        if (node instanceof Aggregate group) {
+            return new Aggregate(id, group.input(), group.key(), group.calls(), group.appendOnlyInput());
+        }
+        if (node instanceof Operation operation) {
+            return new Operation(id, operation.operands(), operation.spec());
+        }
+        return node instanceof KeyCheck check ? new KeyCheck(id, check.input(), check.key(), check.tableName()) : node;
+    }
+
     /** The rows that meet all these conditions, tried in order. */
     static PlanNode filter(PlanNode input, List<Expression> conjuncts) {
         Expression condition = Expressions.and(conjuncts);
