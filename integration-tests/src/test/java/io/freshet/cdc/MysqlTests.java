@@ -250,6 +250,24 @@ abstract class MysqlTests extends KillTests {
     }
 
     @Test
+    void anAlterationAfterWhichTheLogMisleadsStopsTheTable() throws Exception {
+        upstream.run(
+                "CREATE TABLE t (id INT PRIMARY KEY, g INT AS (id + 1) VIRTUAL)",
+                "CREATE TABLE u (id INT PRIMARY KEY)",
+                "INSERT INTO t (id) VALUES (1)");
+        follow("t", "u");
+        upstream.run("ALTER TABLE t MODIFY g INT AS (id + 2) VIRTUAL");
+        refused("FLUSH", "generated column \"g\"");
+        freshet.run("ALTER TABLE t RESUME RESNAPSHOT");
+        agrees("t");
+        upstream.run("ALTER TABLE t DROP INDEX `PRIMARY`");
+        refused("FLUSH", "primary key has been dropped");
+        freshet.run("DROP TABLE t");
+        upstream.run("DROP INDEX `PRIMARY` ON u");
+        refused("FLUSH", "primary key has been dropped");
+    }
+
+    @Test
     void aLostLogIsMendedByACopyThatPassesOnOnlyTheDifference() throws Exception {
         upstream.run("CREATE TABLE t (id INT PRIMARY KEY, n INT)", "INSERT INTO t VALUES (1, 1), (2, 2), (3, 3)");
         follow("t");
@@ -337,8 +355,12 @@ abstract class MysqlTests extends KillTests {
                 "CREATE TABLE t (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES parent (id) ON DELETE CASCADE)",
                 "INSERT INTO t VALUES (1), (2)");
         if (upstream.run("SHOW VARIABLES LIKE 'innodb_native_foreign_keys'").isEmpty()) {
-            follow();
+            follow("parent");
             refused("CREATE TABLE t (*) FROM my TABLE 't'", "CASCADE", "ignore.cascades");
+            upstream.run(
+                    "ALTER TABLE parent ADD up INT, ADD FOREIGN KEY (up) REFERENCES parent (id) ON DELETE SET NULL");
+            refused("FLUSH", "SET NULL", "ignore.cascades");
+            freshet.run("DROP TABLE parent");
             freshet.run("ALTER SOURCE my SET (ignore.cascades = 'true')", "CREATE TABLE t (*) FROM my TABLE 't'");
         } else {
             follow("t");

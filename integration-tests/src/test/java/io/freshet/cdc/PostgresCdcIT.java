@@ -8,10 +8,13 @@ import com.google.common.collect.Lists;
 import io.freshet.engine.FreshetException;
 import io.freshet.testing.PostgresService;
 import io.freshet.testing.Services;
+import io.freshet.testing.TcpProxy;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -299,6 +302,77 @@ class PostgresCdcIT {
     }
 
     @Test
+    void whatTheLogDoesNotTellStopsTheTableUntilItIsCopiedAgain() throws Exception {
+        upstream.run(
+                "CREATE TYPE mood AS ENUM ('glad')",
+                "CREATE TABLE t (id int PRIMARY KEY, m mood DEFAULT 'glad') PARTITION BY LIST (id)",
+                "CREATE TABLE one PARTITION OF t FOR VALUES IN (1)",
+                "INSERT INTO t VALUES (1)");
+        follow("t");
+        String query = "SELECT * FROM t ORDER BY id";
+        String publication = "ALTER PUBLICATION " + upstream.value("SELECT pubname FROM pg_publication");
+        freshet.restart(() -> upstream.run(
+                "ALTER TYPE mood ADD VALUE 'sad'",
+                "CREATE TABLE two PARTITION OF t FOR VALUES IN (2, 3)",
+                "INSERT INTO t VALUES (2, 'sad')",
+                "VACUUM FULL t"));
+        freshet.agrees(upstream, query);
+
+        freshet.restart(() -> upstream.run("ALTER TABLE t DETACH PARTITION one"));
+        refused("FLUSH", "partitions has been dropped or detached", "ALTER TABLE t RESUME RESNAPSHOT");
+        for (Map.Entry<String, String> each : List.of(
+                Map.entry("attached", "ALTER TABLE t ATTACH PARTITION one FOR VALUES IN (1)"),
+                Map.entry("'glad' of an enum", "ALTER TYPE mood RENAME VALUE 'glad' TO 'happy'"),
+                Map.entry(
+                        "out of publication",
+                        publication + " DROP TABLE t; INSERT INTO t VALUES (3); " + publication + " ADD TABLE t"),
+                Map.entry("no longer has all its changes", publication + " SET (publish = 'insert')"))) {
+            freshet.run("ALTER TABLE t RESUME RESNAPSHOT");
+            freshet.agrees(upstream, query);
+            upstream.run(each.getValue());
+            refused("FLUSH", each.getKey());
+        }
+        refused("ALTER TABLE t RESUME RESNAPSHOT", "SET (publish = 'insert, update, delete, truncate')");
+    }
+
+    @Test
+    void aNetworkThatStallsWithinAMessageCostsNoConnection() throws Exception {
+        PostgresService server = PostgresService.shared();
+        try (TcpProxy proxy = new TcpProxy("tcp://" + server.host() + ":" + server.port())) {
+            upstream.run("CREATE TABLE t (id int PRIMARY KEY, body text)");
+            String options = upstream.options()
+                    .replace("'" + server.host() + "'", "'127.0.0.1'")
+                    .replace(
+                            "'" + server.port() + "'",
+                            "'" + URI.create(proxy.uri()).getPort() + "'");
+            freshet.run("CREATE SOURCE t WITH (" + options + ", table.name = 't')");
+            String reader = upstream.value("SELECT active_pid" + SLOTS);
+            proxy.stallOnce(500_000, Duration.ofSeconds(3));
+            upstream.run("INSERT INTO t VALUES (1, repeat('x', 1000000))");
+            freshet.agrees(upstream, "SELECT id, length(body) FROM t");
+            assertThat(upstream.value("SELECT active_pid" + SLOTS)).isEqualTo(reader);
+        }
+    }
+
+    /** From version 18 on, publishing such a table makes its updates fail. */
+    @Test
+    void aFullReplicaIdentityWithAGeneratedColumnLeavesTheApplicationWorking() throws Exception {
+        upstream.run(
+                "CREATE TABLE t (id int PRIMARY KEY, twice int GENERATED ALWAYS AS (2 * id) STORED)",
+                "ALTER TABLE t REPLICA IDENTITY FULL",
+                "INSERT INTO t VALUES (1)");
+        follow();
+        String create = "CREATE TABLE t (*) FROM pg TABLE 't'";
+        if (Integer.parseInt(upstream.value("SHOW server_version_num")) >= 180_000) {
+            refused(create, "generated column", "REPLICA IDENTITY DEFAULT");
+            upstream.run("ALTER TABLE t REPLICA IDENTITY DEFAULT");
+        }
+        freshet.run(create);
+        upstream.run("UPDATE t SET id = 2");
+        freshet.agrees(upstream, "SELECT id FROM t");
+    }
+
+    @Test
     void aLostSlotIsMendedByACopyThatEmitsOnlyTheDifference() throws Exception {
         upstream.run(
                 "CREATE TABLE t (id int PRIMARY KEY, n int)",
@@ -429,6 +503,12 @@ class PostgresCdcIT {
         refused(
                 "CREATE TABLE x (id INT PRIMARY KEY, name INT) FROM pg TABLE 't'",
                 "is text, which INTEGER cannot hold");
+        refused("CREATE TABLE x (id REAL PRIMARY KEY) FROM pg TABLE 't'", "is integer, which REAL cannot hold");
+        upstream.run(
+                "CREATE TABLE parts (id int PRIMARY KEY) PARTITION BY HASH (id)",
+                "ALTER PUBLICATION " + upstream.value("SELECT pubname FROM pg_publication WHERE pubviaroot")
+                        + " SET (publish_via_partition_root = false)");
+        refused("CREATE TABLE x (*) FROM pg TABLE 'parts'", "SET (publish_via_partition_root = true)");
         refused("SELECT * FROM pg", "has no rows of its own");
         refused("DELETE FROM t", "filled by its connector");
         assertThat(freshet.run("SHOW CREATE SOURCE pg").toString()).doesNotContain(PostgresService.PASSWORD);

@@ -134,6 +134,25 @@ class AvroIT {
         assertThat(db.fresh("SELECT * FROM t")).containsExactly("1|1970-01-01 00:00:00.000005");
     }
 
+    @Test
+    void aNullableColumnThatDebeziumDropsStopsTheTable() throws IOException {
+        String event =
+                "{'name':'after','type':{'type':'record','name':'Value','fields':[%s]}}, {'name':'op','type':'string'}";
+        int older = registry.register(values, event.formatted(ID));
+        registry.register(values, event.formatted(ID + ",{'name':'note','type':['null','string'],'default':null}"));
+        db.run(
+                "CREATE TABLE t (*, PRIMARY KEY (id)) WITH (%s) FORMAT DEBEZIUM ENCODE AVRO (%s)",
+                kafka(topic), registry.options());
+        send(null, registry.message(older, "{'after':{'id':1},'op':'c'}"));
+        assertThat(db.fresh("SELECT * FROM t")).containsExactly("1|null");
+
+        int later = registry.register(values, event.formatted("{'name':'id','type':'long'}"));
+        send(null, registry.message(later, "{'after':{'id':2},'op':'c'}"));
+        assertThatThrownBy(() -> db.run("FLUSH")).hasMessageContaining("dropped the field \"note\"");
+        db.run("ALTER TABLE t DROP COLUMN note");
+        assertThat(db.fresh("SELECT * FROM t ORDER BY id")).containsExactly("1", "2");
+    }
+
     private void send(byte[] key, byte[] value) {
         try (KafkaProducer<byte[], byte[]> producer = new KafkaProducer<>(
                 Map.of("bootstrap.servers", Services.kafka().address()),

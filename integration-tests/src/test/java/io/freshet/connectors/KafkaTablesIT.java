@@ -85,6 +85,23 @@ class KafkaTablesIT {
     }
 
     @Test
+    void aStrictDebeziumTableStopsAtADroppedOrRetypedColumnAndKeepsItsRows() {
+        db.run(
+                "CREATE TABLE t (id INTEGER PRIMARY KEY, body VARCHAR, n INTEGER) WITH (%s, on_error = 'fail') FORMAT DEBEZIUM ENCODE JSON",
+                kafka(topic));
+        send(0, null, EVENT.formatted("{'op':'c','after':{'id':1,'body':'a','n':1}}"));
+        db.run("FLUSH");
+        send(0, null, EVENT.formatted("{'op':'c','after':{'id':2,'n':2}}"));
+        assertThatThrownBy(() -> db.run("FLUSH")).hasMessageContainingAll("column \"body\"", "has dropped");
+        assertThat(db.run("SELECT * FROM t")).containsExactly("1|a|1");
+        db.run("ALTER TABLE t DROP COLUMN body");
+        assertThat(db.fresh("SELECT * FROM t ORDER BY id")).containsExactly("1|1", "2|2");
+        send(0, null, EVENT.formatted("{'op':'u','after':{'id':1,'n':'one'}}"));
+        assertThatThrownBy(() -> db.run("FLUSH")).hasMessageContaining("column \"n\"");
+        assertThat(db.run("SELECT * FROM t ORDER BY id")).containsExactly("1|1", "2|2");
+    }
+
+    @Test
     void anUpsertTableFollowsACompactedTopicPastAbortedTransactionsAndIntoNewPartitions() throws Exception {
         kafka.admin()
                 .createTopics(List.of(new NewTopic(topic, 1, (short) 1)

@@ -1,14 +1,17 @@
 package io.freshet.testing;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Stands before a shared service on loopback, so that one test can have it go down or hang. */
 public final class TcpProxy implements AutoCloseable {
@@ -16,6 +19,8 @@ public final class TcpProxy implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final URI service;
+    private final AtomicLong bytesUntilStall = new AtomicLong();
+    private volatile Duration stall = Duration.ZERO;
     private volatile State state = State.UP;
 
     /** What clients find. */
@@ -44,6 +49,12 @@ public final class TcpProxy implements AutoCloseable {
         }
     }
 
+    /** Holds one connection up for a while, losing nothing, once this many more bytes have passed. */
+    public void stallOnce(long bytes, Duration length) {
+        stall = length;
+        bytesUntilStall.set(bytes);
+    }
+
     private void accept() {
         try {
             while (true) {
@@ -70,6 +81,10 @@ public final class TcpProxy implements AutoCloseable {
             for (int count = from.getInputStream().read(buffer);
                     count >= 0;
                     count = from.getInputStream().read(buffer)) {
+                long left = bytesUntilStall.getAndAdd(-count);
+                if (left > 0 && left <= count) {
+                    Uninterruptibles.sleepUninterruptibly(stall);
+                }
                 if (state == State.UP) {
                     to.getOutputStream().write(buffer, 0, count);
                 }

@@ -9,6 +9,7 @@ import io.freshet.iceberg.catalog.Lake;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.types.Types;
@@ -61,6 +62,41 @@ class ForeignTablesTest extends OneProcess {
         assertThat(committed("public.v")).containsExactly("2", "3");
         assertThat(Rows.sorted(node.query("SELECT id, _op FROM out.log")))
                 .containsExactly("1 Delete", "1 Insert", "2 Insert", "3 Insert");
+    }
+
+    @Test
+    void anIcebergSourceFollowsARollbackAndAnExpiryButNotACompaction() throws IOException {
+        run(
+                "CREATE SOURCE s WITH (connector = 'iceberg', database.name = 'shop', table.name = 'orders')",
+                "CREATE MATERIALIZED VIEW w AS SELECT id FROM s",
+                sink("log", "SELECT * FROM w", "type = 'append-only'"),
+                "FLUSH");
+        outside(lake -> {
+            Table table = lake.load(ORDERS).orElseThrow();
+            table.manageSnapshots()
+                    .rollbackTo(table.currentSnapshot().parentId())
+                    .commit();
+            new OutsideWriter(table).insert(Map.of("id", 3));
+        });
+        assertThat(committed("public.w")).containsExactly("1", "3");
+        outside(lake -> new OutsideWriter(lake.load(ORDERS).orElseThrow()).compact(new Random(1)));
+        assertThat(committed("public.w")).containsExactly("1", "3");
+
+        node.close();
+        outside(lake -> {
+            OutsideWriter other = new OutsideWriter(lake.load(ORDERS).orElseThrow());
+            other.table()
+                    .newDelete()
+                    .deleteFromRowFilter(org.apache.iceberg.expressions.Expressions.alwaysTrue())
+                    .commit();
+            other.insert(Map.of("id", 3));
+            other.insert(Map.of("id", 4));
+            other.expireAllButNewest();
+        });
+        node = world.start();
+        assertThat(committed("public.w")).containsExactly("3", "4");
+        assertThat(Rows.sorted(node.query("SELECT id, _op FROM out.log")))
+                .containsExactly("1 Delete", "1 Insert", "2 Delete", "2 Insert", "3 Insert", "4 Insert");
     }
 
     @Test

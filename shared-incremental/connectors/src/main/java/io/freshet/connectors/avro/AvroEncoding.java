@@ -32,13 +32,15 @@ public final class AvroEncoding implements Translator.Factory {
     public static final Set<String> OPTION_NAMES =
             Set.copyOf(Sets.union(SchemaRegistry.OPTION_NAMES, Set.of(STRATEGY, MESSAGE, READER_ID)));
 
+    private final ChangeFormat format;
     private final SchemaRegistry registry;
     private final String valueSubject;
     private final @Nullable String keySubject;
     private final @Nullable Integer readerId;
 
     /** Checks the options, and contacts nothing. */
-    public AvroEncoding(String subject, Options options, String topic) {
+    public AvroEncoding(String subject, Options options, String topic, ChangeFormat format) {
+        this.format = format;
         registry = new SchemaRegistry(subject, options);
         String strategy = options.choice(STRATEGY, BY_TOPIC, BY_RECORD, "topic_record_name_strategy")
                 .orElse(BY_TOPIC);
@@ -55,11 +57,11 @@ public final class AvroEncoding implements Translator.Factory {
 
     @Override
     public Translator create(Type target, boolean keys) {
-        return new AvroTranslator(registry, keys ? null : readerId, target);
+        return new AvroTranslator(registry, keys ? null : readerId, format == ChangeFormat.DEBEZIUM, target);
     }
 
     /** Asks the registry for the reader's schema, and takes from it the columns and the key that the spec leaves open. */
-    public SourceSpec complete(SourceSpec spec, ChangeFormat format, boolean infer) {
+    public SourceSpec complete(SourceSpec spec, boolean infer) {
         Optional<SchemaRegistry.Registered> found = readerId == null
                 ? registry.latest(valueSubject)
                 : registry.byId(readerId).map(schema -> new SchemaRegistry.Registered(readerId, schema));
@@ -82,7 +84,7 @@ public final class AvroEncoding implements Translator.Factory {
             return pinned;
         }
         List<Field> inferred = new AvroTypes(format == ChangeFormat.DEBEZIUM)
-                .fields(row(found.get().schema(), format));
+                .fields(row(found.get().schema()));
         SourceSpec typed = pinned.withSchema(
                 new io.freshet.engine.type.Schema(merge(inferred, spec.schema().fields())));
         return format != ChangeFormat.PLAIN && spec.key().isEmpty()
@@ -90,7 +92,7 @@ public final class AvroEncoding implements Translator.Factory {
                 : typed;
     }
 
-    private Schema row(Schema value, ChangeFormat format) {
+    private Schema row(Schema value) {
         Schema row = AvroTypes.withoutNull(value);
         if (format == ChangeFormat.DEBEZIUM && row.getType() == Schema.Type.RECORD) {
             Schema.Field after = row.getField("after");

@@ -23,6 +23,7 @@ final class AvroTranslator implements Translator {
 
     private final SchemaRegistry registry;
     private final @Nullable Integer readerId;
+    private final boolean debezium;
     private final Type target;
     private final JsonBuffer buffer = new JsonBuffer();
     private final Map<Integer, AvroValues.Copier> copiers = new HashMap<>();
@@ -33,7 +34,8 @@ final class AvroTranslator implements Translator {
             .expireAfterWrite(Duration.ofSeconds(1))
             .build();
 
-    AvroTranslator(SchemaRegistry registry, @Nullable Integer readerId, Type target) {
+    AvroTranslator(SchemaRegistry registry, @Nullable Integer readerId, boolean debezium, Type target) {
+        this.debezium = debezium;
         this.registry = registry;
         this.readerId = readerId;
         this.target = target;
@@ -78,7 +80,9 @@ final class AvroTranslator implements Translator {
                                 "it no longer has schema " + readerId + ", which is the option \""
                                         + AvroEncoding.READER_ID + "\"",
                                 null));
-        copier = new AvroValues(buffer, field -> refuseDropped(id, field)).compile(writer(id), reader, target);
+        // Debezium gives every nullable column a default, which must not hide that the column is gone.
+        copier = new AvroValues(buffer, !(debezium && isLater(id)), field -> refuseDropped(id, field))
+                .compile(writer(id), reader, target);
         if (copiers.size() >= MOST_SCHEMAS) {
             copiers.clear();
         }
@@ -87,11 +91,15 @@ final class AvroTranslator implements Translator {
     }
 
     /** Ids grow, so a later schema has dropped the field, while an earlier one only predates it. */
+    private boolean isLater(int id) {
+        return readerId != null && id > readerId;
+    }
+
     private void refuseDropped(int id, String field) {
-        if (readerId != null && id > readerId) {
-            throw registry.incompatible("schema " + id + " has dropped the field \"" + field + "\", for which schema "
-                    + readerId + " has no default; drop the column, or set " + AvroEncoding.READER_ID + " = '" + id
-                    + "' to read it as NULL");
+        if (isLater(id)) {
+            throw registry.incompatible(
+                    "schema %d has dropped the field \"%s\"; drop the column, or set %s = '%d' to read it as NULL"
+                            .formatted(id, field, AvroEncoding.READER_ID, id));
         }
     }
 

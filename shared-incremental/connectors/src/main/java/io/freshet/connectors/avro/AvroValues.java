@@ -42,6 +42,7 @@ final class AvroValues {
     private static final int MAX_JSON_BYTES = 4 * JsonFormat.MAX_MESSAGE_BYTES;
 
     private final JsonBuffer buffer;
+    private final boolean takesDefaults;
     private final Consumer<String> onMissing;
     private final Map<List<?>, Copier> records = new HashMap<>();
 
@@ -51,8 +52,9 @@ final class AvroValues {
         void copy(AvroInput in, JsonGenerator out, int depth) throws IOException;
     }
 
-    /** {@code onMissing} is told each field that a target wants, a value lacks, and the reader has no default for. */
-    AvroValues(JsonBuffer buffer, Consumer<String> onMissing) {
+    /** {@code onMissing} is told each field that a target wants, a value lacks, and no default fills. */
+    AvroValues(JsonBuffer buffer, boolean takesDefaults, Consumer<String> onMissing) {
+        this.takesDefaults = takesDefaults;
         this.buffer = buffer;
         this.onMissing = onMissing;
     }
@@ -125,10 +127,10 @@ final class AvroValues {
             values.add(compile(field.schema(), match == null ? null : match.schema(), member(target, name)));
         }
         for (Schema.Field field : unmatched) {
-            byte[] encoded = encodedDefault(field);
+            byte[] encoded = takesDefaults ? encodedDefault(field) : null;
             if (encoded != null) {
-                Copier value =
-                        new AvroValues(buffer, onMissing).compile(field.schema(), null, member(target, field.name()));
+                Copier value = new AvroValues(buffer, true, onMissing)
+                        .compile(field.schema(), null, member(target, field.name()));
                 names.add(new SerializedString(field.name()));
                 values.add((in, out, depth) -> value.copy(new AvroInput(encoded, 0, encoded.length), out, depth));
             } else if (member(target, field.name()) != null) {

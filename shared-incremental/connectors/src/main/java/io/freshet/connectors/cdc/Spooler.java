@@ -45,10 +45,10 @@ final class Spooler implements AutoCloseable {
     private final Database database;
     private final Spool spool;
     private final int mostChunkRows;
-    private final String run = UUID.randomUUID().toString().substring(0, 13);
     private final Map<String, Map<String, UpstreamColumn>> newColumns = new HashMap<>();
     private final Map<String, Integer> chunkRows = new HashMap<>();
     private final Map<String, Long> tableRows = new HashMap<>();
+    private String run = newRun();
     private LogPosition position;
     private volatile @Nullable Log log;
     private volatile boolean closed;
@@ -97,9 +97,15 @@ final class Spooler implements AutoCloseable {
             return poll;
         } finally {
             if (!succeeded || closed) {
+                // A write that has timed out may still land, and must not replace the next attempt's segment.
+                run = newRun();
                 disconnect();
             }
         }
+    }
+
+    private static String newRun() {
+        return UUID.randomUUID().toString().substring(0, 13);
     }
 
     private LogSource.Poll advance(List<Capture> captures, long demand) throws IOException, SQLException {

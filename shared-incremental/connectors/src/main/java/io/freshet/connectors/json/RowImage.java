@@ -41,6 +41,20 @@ final class RowImage {
         return members.has(column);
     }
 
+    /** Whether the message has a schema for this row, and neither that nor the row has the column. */
+    boolean isUndeclared(int column) {
+        if (has(column)) {
+            return false;
+        }
+        ValueForms row = rowForms();
+        return row.schema() != null && row.field(schema.field(column).name()).schema() == null;
+    }
+
+    private ValueForms rowForms() {
+        ValueForms whole = requireNonNull(forms);
+        return member == null ? whole : whole.field(member);
+    }
+
     boolean isNull(int column) {
         return members.token(column) == Token.NULL;
     }
@@ -61,11 +75,8 @@ final class RowImage {
     String read(int column, ColumnBuilder builder) {
         ValueReader reader = readers[column];
         if (reader == null) {
-            ValueForms whole = requireNonNull(forms);
             Field field = schema.field(column);
-            reader = (member == null ? whole : whole.field(member))
-                    .field(field.name())
-                    .reader(field.type());
+            reader = rowForms().field(field.name()).reader(field.type());
             readers[column] = reader;
         }
         return reader.read(members.token(column), scanner.bytes, members.start(column), members.end(column), builder);

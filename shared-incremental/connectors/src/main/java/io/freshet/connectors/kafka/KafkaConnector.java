@@ -31,13 +31,12 @@ public final class KafkaConnector implements SourceConnector {
     @Override
     public SourceSpec complete(SourceSpec spec, boolean infer) {
         Reading reading = Reading.of(spec);
-        ChangeFormat format = ChangeFormat.of(reading.settings.subject(), spec.format());
         if (reading.avro == null && infer && spec.schema().size() > 0) {
             throw new FreshetException(
                     ErrorCode.NOT_SUPPORTED,
                     reading.settings.subject() + " reads JSON, which has no schema for * to take columns from");
         }
-        SourceSpec typed = reading.avro == null ? spec : reading.avro.complete(spec, format, infer);
+        SourceSpec typed = reading.avro == null ? spec : reading.avro.complete(spec, infer);
         List<Field> columns = new ArrayList<>(typed.schema().fields());
         for (IncludedColumn included : reading.included) {
             String name = included.field().name();
@@ -93,7 +92,10 @@ public final class KafkaConnector implements SourceConnector {
                     settings,
                     StartPoint.of(options),
                     new LagReport(spec, options),
-                    avro ? new AvroEncoding(subject, options, settings.topic()) : null,
+                    avro
+                            ? new AvroEncoding(
+                                    subject, options, settings.topic(), ChangeFormat.of(subject, spec.format()))
+                            : null,
                     spec.includes().stream()
                             .map(part -> IncludedColumn.of(subject, part, textKeys))
                             .toList());

@@ -33,6 +33,7 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.UnknownTopicIdException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +44,7 @@ final class TopicOffsets implements AutoCloseable {
 
     private final KafkaSettings settings;
     private volatile Uuid knownId = Uuid.ZERO_UUID;
+    private volatile boolean findsById = true;
     private @Nullable Admin admin;
     private boolean closed;
 
@@ -108,20 +110,31 @@ final class TopicOffsets implements AutoCloseable {
 
     /** By id this takes one request, and by name two. */
     private Optional<TopicDescription> describe() {
+        Optional<TopicDescription> topic = describeById()
+                .or(() -> await(admin().describeTopics(List.of(settings.topic()))
+                                .allTopicNames())
+                        .map(topics -> topics.get(settings.topic())));
+        knownId = topic.map(TopicDescription::topicId).orElse(Uuid.ZERO_UUID);
+        return topic;
+    }
+
+    /** Brokers tell a topic's id from version 2.8 on, but find a topic by it only from 3.1 on. */
+    private Optional<TopicDescription> describeById() {
         Uuid id = knownId;
-        if (!id.equals(Uuid.ZERO_UUID)) {
-            Optional<TopicDescription> same = await(admin().describeTopics(TopicCollection.ofTopicIds(List.of(id)))
+        if (id.equals(Uuid.ZERO_UUID) || !findsById) {
+            return Optional.empty();
+        }
+        try {
+            return await(admin().describeTopics(TopicCollection.ofTopicIds(List.of(id)))
                             .allTopicIds())
                     .map(topics -> topics.get(id));
-            if (same.isPresent()) {
-                return same;
+        } catch (FreshetException e) {
+            if (!(e.getCause() instanceof UnsupportedVersionException)) {
+                throw e;
             }
+            findsById = false;
+            return Optional.empty();
         }
-        Optional<TopicDescription> named = await(
-                        admin().describeTopics(List.of(settings.topic())).allTopicNames())
-                .map(topics -> topics.get(settings.topic()));
-        knownId = named.map(TopicDescription::topicId).orElse(Uuid.ZERO_UUID);
-        return named;
     }
 
     /** The answer, or nothing if the topic or group is unknown. The client's own timeout bounds the wait. */

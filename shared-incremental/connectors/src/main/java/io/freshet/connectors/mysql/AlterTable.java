@@ -98,7 +98,7 @@ final class AlterTable {
     }
 
     private void drop(Words clause) {
-        if (clause.at("primary", "key")) {
+        if (clause.at("primary", "key") || (Layout.isConstraint(clause) && clause.mentions("primary"))) {
             key = List.of();
         } else if (!Layout.isConstraint(clause) && !clause.at("period", "for")) {
             clause.accept("column");
@@ -121,8 +121,12 @@ final class AlterTable {
                 throw unknown(name);
             }
             if (position >= 0) {
+                ColumnDefinition definition = new ColumnDefinition(clause, charset, mariaDb);
+                if (definition.isGenerated()) {
+                    throw new UntraceableException("its generated column \"" + name + "\" has been defined anew");
+                }
                 remove(position);
-                place(new ColumnDefinition(clause, charset, mariaDb), origin, position);
+                place(definition, origin, position);
             }
         });
     }

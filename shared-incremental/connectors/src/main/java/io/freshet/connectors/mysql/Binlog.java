@@ -61,23 +61,35 @@ final class Binlog implements Log {
         if (event == null || HEARTBEATS.contains(event.type())) {
             return false;
         }
-        if (event.type() == ROTATE) {
-            rotate(event.body());
+        deliver(event, sink);
+        while (!place.isResumable()) {
+            event = events.take();
+            if (!HEARTBEATS.contains(event.type())) {
+                deliver(event, sink);
+            }
+        }
+        return true;
+    }
+
+    /** Takes an event, and the rest of the transaction if it begins one. */
+    private void deliver(Events.Raw first, ChangeSink sink) throws IOException {
+        if (first.type() == ROTATE) {
+            rotate(first.body());
         } else {
-            fileSeconds = event.type() == Events.FORMAT_DESCRIPTION ? event.seconds() : fileSeconds;
+            fileSeconds = first.type() == Events.FORMAT_DESCRIPTION ? first.seconds() : fileSeconds;
             Transaction transaction = new Transaction(history, sink);
-            transaction.take(event);
+            transaction.take(first);
+            place = place.after(first.end());
             while (transaction.isOpen()) {
-                event = events.take();
+                Events.Raw event = events.take();
                 if (event.type() == ROTATE) {
                     throw new IOException("file " + place.file() + " of the log ends within a transaction");
                 }
                 transaction.take(event);
+                place = place.after(event.end());
             }
-            place = new Place(place.file(), Math.max(place.offset(), event.end()));
         }
         history.reached(place);
-        return true;
     }
 
     private void rotate(byte[] body) {

@@ -37,6 +37,7 @@ final class ColumnDefinition {
     private String charset;
     private boolean unsigned;
     private boolean filled;
+    private boolean generated;
     private boolean primaryKey;
     private boolean first;
     private @Nullable String after;
@@ -80,8 +81,11 @@ final class ColumnDefinition {
             charset = Map.of("ascii", "latin1", "unicode", "ucs2").getOrDefault(words.takeLowerCase(), Charsets.BINARY);
         } else if (words.accept("primary", "key") || words.accept("key")) {
             primaryKey = true;
-        } else if (words.accept("not", "null") || words.acceptAny("as", "auto_increment")) {
+        } else if (words.accept("not", "null") || words.accept("auto_increment")) {
             filled = true;
+        } else if (words.accept("as")) {
+            filled = true;
+            generated = true;
         } else if (words.accept("default")) {
             filled |= !words.accept("null");
         } else if (words.accept("first")) {
@@ -91,6 +95,10 @@ final class ColumnDefinition {
         } else if (!words.accept("unique", "key")) {
             words.skip();
         }
+    }
+
+    boolean isGenerated() {
+        return generated;
     }
 
     boolean isPrimaryKey() {

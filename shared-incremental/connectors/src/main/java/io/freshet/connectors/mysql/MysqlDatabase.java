@@ -8,7 +8,6 @@ import io.freshet.engine.capture.UpstreamTable;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A MySQL or MariaDB server. Nothing is reserved there: its log holds every table, until it expires. */
@@ -39,12 +38,11 @@ final class MysqlDatabase implements Database {
             if (!server.logs(name.database())) {
                 throw new UntraceableException("its database is not logged; change binlog_do_db or binlog_ignore_db");
             }
-            if (cascades(definition)
-                    && !server.variable("innodb_native_foreign_keys").equals("OFF")
-                    && !settings.ignoresCascades) {
+            Words words = new Words(definition);
+            server.checkCascades(words);
+            if (server.isMariaDb() && hasHashedUniqueKey(words)) {
                 throw new UntraceableException(
-                        "this server does not log what its foreign key's CASCADE or SET NULL does to it; if those never act, add "
-                                + MysqlSettings.IGNORE_CASCADES + " = 'true' to the source");
+                        "its UNIQUE key USING HASH has a hidden column in the log; give that key a prefix that fits a B-tree");
             }
             return layout.describe();
         } catch (UntraceableException e) {
@@ -61,10 +59,11 @@ final class MysqlDatabase implements Database {
         }
     }
 
-    private static boolean cascades(String createTable) {
-        Words words = new Words(createTable);
-        return Stream.of("delete", "update")
-                .anyMatch(change -> words.contains("on", change, "cascade") || words.contains("on", change, "set"));
+    private static boolean hasHashedUniqueKey(Words createTable) {
+        createTable.accept("create", "table");
+        TableName.read(createTable, "");
+        return createTable.list().stream()
+                .anyMatch(element -> element.at("unique") && element.contains("using", "hash"));
     }
 
     @Override

@@ -82,6 +82,14 @@ final class SchemaHistory {
             words.accept("if", "exists");
             String dropped = server.canonical(new TableName(words.take(), "")).database();
             loseAll(name -> name.database().equals(dropped), "its database has been dropped", sink);
+        } else if (words.accept("drop", "index")) {
+            words.accept("if", "exists");
+            if (words.takeLowerCase().equals("primary") && words.accept("on")) {
+                loseAll(
+                        server.canonical(TableName.read(words, database))::equals,
+                        "its primary key has been dropped",
+                        sink);
+            }
         } else if (words.accept("drop") || words.accept("create", "or", "replace")) {
             loseAll(tablesOf(words, database)::contains, "it has been dropped", sink);
         } else if (words.accept("rename")) {
@@ -114,6 +122,7 @@ final class SchemaHistory {
             if (ignore) {
                 throw new UntraceableException("ALTER IGNORE TABLE may have removed rows without logging them");
             }
+            server.checkCascades(words);
             Followed altered = new Followed(AlterTable.apply(table.layout(), words, server.isMariaDb()));
             tables.put(name, altered);
             sink.altered(altered.table());

@@ -11,8 +11,10 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /** A session on a MySQL or MariaDB server, for all that is asked in SQL. It never waits long for a lock. */
@@ -23,6 +25,9 @@ final class Server implements AutoCloseable {
 
     private static final int SYNTAX_ERROR = 1064;
 
+    /** Whether a replica logs the changes that it applies, by the name that MySQL has given it since 8.0.26. */
+    private static final String RELAYS = "log_replica_updates";
+
     /** What each setting must be, where the server has it. */
     private static final ImmutableMap<String, String> REQUIRED = ImmutableMap.of(
             "log_bin", "ON",
@@ -31,7 +36,8 @@ final class Server implements AutoCloseable {
             "binlog_row_value_options", "",
             "binlog_transaction_compression", "OFF",
             "log_bin_compress", "OFF",
-            "binlog_order_commits", "ON");
+            "binlog_order_commits", "ON",
+            "binlog_alter_two_phase", "OFF");
 
     private final MysqlSettings settings;
     private final Connection connection;
@@ -43,7 +49,7 @@ final class Server implements AutoCloseable {
         connection = settings.connect();
         try {
             execute(
-                    "SET time_zone = '+00:00', sql_mode = '', sql_quote_show_create = 1, lock_wait_timeout = 1, innodb_lock_wait_timeout = 1");
+                    "SET autocommit = 1, time_zone = '+00:00', sql_mode = '', sql_quote_show_create = 1, lock_wait_timeout = 1, innodb_lock_wait_timeout = 1");
             query("SHOW GLOBAL VARIABLES").forEach(row -> variables.put(row.get(0), row.get(1)));
         } catch (SQLException e) {
             close();
@@ -71,8 +77,13 @@ final class Server implements AutoCloseable {
     }
 
     /** Refuses a server whose log would not tell every change in full. */
-    void checkSettings() {
-        List<String> wrong = REQUIRED.entrySet().stream()
+    void checkSettings() throws SQLException {
+        Map<String, String> needed = new LinkedHashMap<>(REQUIRED);
+        String relays = variables.containsKey(RELAYS) ? RELAYS : "log_slave_updates";
+        if (variable(relays).equals("OFF") && isReplica()) {
+            needed.put(relays, "ON");
+        }
+        List<String> wrong = needed.entrySet().stream()
                 .filter(required -> !variables
                         .getOrDefault(required.getKey(), required.getValue())
                         .equalsIgnoreCase(required.getValue()))
@@ -87,6 +98,29 @@ final class Server implements AutoCloseable {
                     ErrorCode.INVALID_OPTION,
                     "MySQL at %s does not log its changes in a form that can be followed; set %s"
                             .formatted(settings.address(), String.join(", ", wrong)));
+        }
+    }
+
+    /** MariaDB shows a replica's status only with a further privilege. */
+    private boolean isReplica() throws SQLException {
+        if (!isMariaDb()) {
+            return !query(variables.containsKey(RELAYS) ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS")
+                    .isEmpty();
+        }
+        return variable("wsrep_on").equals("ON")
+                || query("SHOW GLOBAL STATUS LIKE 'Slaves_running'").stream()
+                        .anyMatch(row -> !row.get(1).equals("0"));
+    }
+
+    /** Refuses a table's definition, or a change to it, with a foreign key whose effects this server does not log. */
+    void checkCascades(Words definition) {
+        boolean cascades = Stream.of("delete", "update")
+                .anyMatch(change ->
+                        definition.contains("on", change, "cascade") || definition.contains("on", change, "set"));
+        if (cascades && !variable("innodb_native_foreign_keys").equals("OFF") && !settings.ignoresCascades) {
+            throw new UntraceableException(
+                    "this server does not log what its foreign key's CASCADE or SET NULL does to it; if those never act, add "
+                            + MysqlSettings.IGNORE_CASCADES + " = 'true' to the source");
         }
     }
 

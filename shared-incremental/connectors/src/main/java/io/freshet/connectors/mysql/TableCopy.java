@@ -68,10 +68,11 @@ final class TableCopy {
                     ? Optional.empty()
                     : Optional.of(read(table, after, limit, sink));
         } catch (UntraceableException e) {
-            history.lose(name, e.reason(), sink);
+            // The layout stays, so that the log tells any other table that follows this one.
+            sink.broken(name.toString(), e.reason());
         } catch (SQLException e) {
             if (e.getErrorCode() == Server.NO_SUCH_TABLE || e.getErrorCode() == Server.NO_SUCH_DATABASE) {
-                history.lose(name, "it has been dropped or renamed", sink);
+                sink.broken(name.toString(), "it has been dropped or renamed");
             } else if (!PASSING_ERRORS.contains(e.getErrorCode())) {
                 throw e;
             }

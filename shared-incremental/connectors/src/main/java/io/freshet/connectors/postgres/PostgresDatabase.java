@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.replication.LogSequenceNumber;
 
 /** A PostgreSQL database, with one replication slot and one publication for the source. */
 final class PostgresDatabase implements Database {
@@ -61,7 +60,7 @@ final class PostgresDatabase implements Database {
                 if (adopted && published) {
                     slot.drop();
                 }
-                String position = slot.reserve().asString();
+                String position = new WalPosition(slot.reserve().asString(), Map.of()).text();
                 pinned.put(PostgresSettings.SLOT, settings.slot());
                 pinned.put(PostgresSettings.PUBLICATION, settings.publication());
                 pinned.put(
@@ -190,7 +189,9 @@ final class PostgresDatabase implements Database {
                 "the primary key of table " + name + " has a generated column");
         List<String> facts = session.row("""
                 SELECT relpersistence = 'p', has_table_privilege(c.oid, 'SELECT'), NOT row_security_active(c.oid), indimmediate,
-                  relreplident IN ('d', 'f') OR indisreplident, quote_ident(current_user)
+                  relreplident IN ('d', 'f') OR indisreplident, quote_ident(current_user),
+                  relreplident = 'f' AND current_setting('server_version_num')::int >= 180000
+                    AND EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attgenerated <> '')
                 FROM pg_class c JOIN pg_index ON indrelid = c.oid AND indisprimary WHERE c.oid = ?""", table.identity()).orElseThrow();
         require(
                 facts.get(0).equals("t"),
@@ -206,6 +207,10 @@ final class PostgresDatabase implements Database {
                 facts.get(4).equals("t"),
                 "the log lacks the primary key of %s; run ALTER TABLE %s REPLICA IDENTITY DEFAULT"
                         .formatted(name, name));
+        require(
+                facts.get(6).equals("f"),
+                "once published, a table with a generated column and REPLICA IDENTITY FULL cannot be updated; run ALTER TABLE %s REPLICA IDENTITY DEFAULT"
+                        .formatted(name));
     }
 
     /** The lock waits for the transactions that have written the table unpublished, so that a copy shows their rows. */
@@ -216,6 +221,14 @@ final class PostgresDatabase implements Database {
             if (published(session, settings).contains(table.identity())) {
                 return table;
             }
+            require(
+                    session.value(
+                                    "SELECT relkind <> 'p' OR pubviaroot FROM pg_class c, pg_publication WHERE c.oid = ? AND pubname = ?",
+                                    table.identity(),
+                                    settings.publication())
+                            .equals("t"),
+                    "the publication gives the changes of table %s under its partitions' names; run ALTER PUBLICATION %s SET (publish_via_partition_root = true)"
+                            .formatted(table.name(), publication()));
             List<String> relatives = session.column("""
                     SELECT relid::oid FROM pg_partition_tree(?) UNION SELECT relid::oid FROM pg_partition_ancestors(?)""", table.identity(), table.identity());
             require(
@@ -245,12 +258,14 @@ final class PostgresDatabase implements Database {
         });
     }
 
-    /** The OIDs of the tables of which the publication has every row. Before version 15 it has no row filters. */
+    /** The OIDs of the tables of which the publication has every change. Before version 15 it has no row filters. */
     static List<String> published(Session session, PostgresSettings settings) throws SQLException {
         return session.column("""
                 SELECT c.oid FROM pg_publication_tables p JOIN pg_namespace n ON nspname = schemaname
                 JOIN pg_class c ON relnamespace = n.oid AND relname = tablename
-                WHERE pubname = ? AND to_jsonb(p) ->> 'rowfilter' IS NULL""", settings.publication());
+                JOIN pg_publication USING (pubname)
+                WHERE pubname = ? AND pubinsert AND pubupdate AND pubdelete AND pubtruncate
+                  AND to_jsonb(p) ->> 'rowfilter' IS NULL""", settings.publication());
     }
 
     @Override
@@ -269,7 +284,7 @@ final class PostgresDatabase implements Database {
     @Override
     public Log open(@Nullable String position) {
         try {
-            return PostgresLog.open(settings, position == null ? null : LogSequenceNumber.valueOf(position));
+            return PostgresLog.open(settings, position == null ? null : WalPosition.parse(position));
         } catch (SQLException e) {
             throw settings.failure("read replication slot " + settings.slot(), e);
         }

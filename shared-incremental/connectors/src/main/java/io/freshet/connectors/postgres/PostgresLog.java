@@ -11,9 +11,12 @@ import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.replication.LogSequenceNumber;
@@ -33,20 +36,20 @@ final class PostgresLog implements Log {
     private final TableReads reads;
     private final PgOutput decoder;
     private final Alterations alterations;
+    private final Premises premises;
     private LogSequenceNumber position;
     private LogSequenceNumber confirmed;
     private LogSequenceNumber mark;
     private long pingedNanos = System.nanoTime();
     private OptionalLong retainedBytes = OptionalLong.empty();
 
-    private PostgresLog(
-            PostgresSettings settings, Session session, Session replication, @Nullable LogSequenceNumber from)
+    private PostgresLog(PostgresSettings settings, Session session, Session replication, @Nullable WalPosition from)
             throws SQLException {
         this.settings = settings;
         this.session = session;
         this.replication = replication;
         Slot slot = new Slot(session, settings);
-        LogSequenceNumber start = from == null ? slot.reserve() : from;
+        LogSequenceNumber start = from == null ? slot.reserve() : from.number();
         slot.confirmedBefore(start);
         stream = Slot.whenFree(() -> replication
                 .driver()
@@ -60,16 +63,20 @@ final class PostgresLog implements Log {
                 .withStatusInterval(STATUS_SECONDS, TimeUnit.SECONDS)
                 .withAutomaticFlush(false)
                 .start());
+        // The driver has cut the timeout to the status interval, and would take a longer stall within a message for its
+        // end.
+        replication.connection().setNetworkTimeout(Runnable::run, PostgresSettings.SILENCE_SECONDS * 1000);
         // From behind the slot, the server would skip changes in silence. Only now can no one else move it.
         confirmed = slot.confirmedBefore(start);
         position = start;
         mark = start;
         reads = new TableReads(session);
         alterations = new Alterations(session);
+        premises = new Premises(session, settings.publication(), from == null ? Map.of() : from.premises());
         decoder = new PgOutput(new PostgresCatalog(session), reads);
     }
 
-    static PostgresLog open(PostgresSettings settings, @Nullable LogSequenceNumber from) throws SQLException {
+    static PostgresLog open(PostgresSettings settings, @Nullable WalPosition from) throws SQLException {
         List<Session> opened = new ArrayList<>(List.of(settings.connect()));
         try {
             opened.add(settings.connectForReplication());
@@ -82,7 +89,7 @@ final class PostgresLog implements Log {
 
     @Override
     public String position() {
-        return position.asString();
+        return new WalPosition(position.asString(), premises.known()).text();
     }
 
     @Override
@@ -159,14 +166,18 @@ final class PostgresLog implements Log {
         decoder.follow(tables);
         reads.seesAllDelivered();
         List<String> published = PostgresDatabase.published(session, settings);
+        Set<String> intact = new HashSet<>();
         for (UpstreamTable table : tables) {
-            if (!published.contains(table.identity())) {
+            if (published.contains(table.identity())) {
+                intact.add(table.identity());
+            } else {
                 sink.broken(
                         table.identity(),
                         "it has been dropped, or publication " + settings.publication()
-                                + " no longer has all its rows");
+                                + " no longer has all its changes");
             }
         }
+        premises.check(intact, sink);
         if (alterations.look(tables)) {
             mark();
         }
@@ -175,7 +186,7 @@ final class PostgresLog implements Log {
 
     @Override
     public void acknowledge(String durable) throws SQLException {
-        LogSequenceNumber number = LogSequenceNumber.valueOf(durable);
+        LogSequenceNumber number = WalPosition.parse(durable).number();
         if (number.compareTo(confirmed) > 0 && number.compareTo(position) <= 0) {
             stream.setFlushedLSN(number);
             stream.setAppliedLSN(number);

@@ -27,6 +27,7 @@ final class PostgresSettings {
     static final String CREATE_PUBLICATION = "publication.create.enable";
     static final String DROP_SLOT = "slot.drop";
     static final String DROP_PUBLICATION = "publication.drop";
+    static final int SILENCE_SECONDS = 120;
 
     private static final Set<String> NAMES = Set.of(
             "hostname",
@@ -95,7 +96,7 @@ final class PostgresSettings {
         PGProperty.APPLICATION_NAME.set(properties, "freshet");
         PGProperty.CONNECT_TIMEOUT.set(properties, 10);
         PGProperty.LOGIN_TIMEOUT.set(properties, 15);
-        PGProperty.SOCKET_TIMEOUT.set(properties, 120);
+        PGProperty.SOCKET_TIMEOUT.set(properties, SILENCE_SECONDS);
         PGProperty.TCP_KEEP_ALIVE.set(properties, true);
         PGProperty.ASSUME_MIN_SERVER_VERSION.set(properties, "10");
     }

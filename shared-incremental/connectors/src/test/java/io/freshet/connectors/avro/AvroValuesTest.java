@@ -68,7 +68,7 @@ class AvroValuesTest {
     }
 
     private AvroValues.Copier compile(Schema schema) {
-        return new AvroValues(buffer, field -> {}).compile(schema, null, null);
+        return new AvroValues(buffer, true, field -> {}).compile(schema, null, null);
     }
 
     private byte[] copy(AvroValues.Copier copier, byte[] message) {

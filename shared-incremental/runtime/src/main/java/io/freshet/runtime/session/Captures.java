@@ -24,6 +24,9 @@ import java.util.function.Consumer;
 
 /** What statements do to the databases that tables follow. */
 final class Captures {
+    /** Types in which two values of another may become one. */
+    private static final Set<Kind> INEXACT = Set.of(Kind.REAL, Kind.DOUBLE, Kind.JSONB);
+
     private final Call call;
 
     Captures(Call call) {
@@ -52,7 +55,10 @@ final class Captures {
                                         table.name(),
                                         declared.name(),
                                         Spelling.hint(declared.name(), table.columnNames()))));
-        if (!fits(column.type(), declared.type())) {
+        boolean mergesKeys = table.key().contains(column.name())
+                && INEXACT.contains(declared.type().kind())
+                && !declared.type().equals(column.type());
+        if (mergesKeys || !fits(column.type(), declared.type())) {
             throw new FreshetException(
                     ErrorCode.INVALID_STATEMENT,
                     "column \"%s\" of upstream table %s is %s, which %s cannot hold; declare it as %s or VARCHAR"
