@@ -77,7 +77,11 @@ final class Lakehouse implements Benchmark {
 
     /** The current metadata file of a table in that home. */
     static String metadata(Path folder, String table) {
-        try (Lake lake = Lake.open(CatalogSpec.embedded(folder.resolve("home")))) {
+        return metadata(CatalogSpec.embedded(folder.resolve("home")), table);
+    }
+
+    static String metadata(CatalogSpec catalog, String table) {
+        try (Lake lake = Lake.open(catalog)) {
             return TableImage.of(lake.load(TableIdentifier.of("public", table)).orElseThrow())
                     .metadataLocation();
         }

@@ -2,6 +2,8 @@ package io.freshet.benchmarks;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
+import io.freshet.engine.Options;
+import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.runtime.Freshet;
 import io.freshet.runtime.Session;
 import io.freshet.runtime.Settings;
@@ -17,11 +19,15 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** A hundred sinks on one source, in a JVM of their own with a 2 GiB heap and the default settings. Each takes every event. */
+/**
+ * A hundred sinks on one source, in a JVM of their own with a 2 GiB heap and the default settings. Each takes every event.
+ * About half are in a second catalog, and so are written through their outboxes.
+ */
 public final class ManySinks {
     private static final int SINKS = 100;
     private static final int EVENTS = 300_000;
     private static final int BATCHES = 12;
+    private static final String SECOND = "second";
 
     /** In turn: an archive, a partitioned and sorted one, a mirror by key, and sums that keep changing. */
     private static final List<Map.Entry<String, String>> KINDS = List.of(
@@ -54,7 +60,13 @@ public final class ManySinks {
                 .map(Long::valueOf)
                 .toList();
         Map<String, String> tables = new HashMap<>();
-        IntStream.range(0, SINKS).forEach(sink -> tables.put("t" + sink, Lakehouse.metadata(folder, "t" + sink)));
+        CatalogSpec second = CatalogSpec.fromOptions(new Options(
+                "the second catalog",
+                Map.of("warehouse.path", folder.resolve(SECOND).toString())));
+        for (int sink = 0; sink < SINKS; sink++) {
+            String table = "t" + sink;
+            tables.put(table, isRelayed(sink) ? Lakehouse.metadata(second, table) : Lakehouse.metadata(folder, table));
+        }
         return new Lakehouse.Written(tables, trino -> {
             System.err.println("Checking the sinks' tables");
             for (List<Integer> some :
@@ -72,6 +84,10 @@ public final class ManySinks {
         });
     }
 
+    private static boolean isRelayed(int sink) {
+        return sink / KINDS.size() % 2 == 0;
+    }
+
     /** Takes the folder and the events of a batch. Prints the events' sums, and the line of the report. */
     public static void main(String[] arguments) throws IOException {
         Path folder = Path.of(arguments[0]);
@@ -83,7 +99,11 @@ public final class ManySinks {
             long start = System.nanoTime();
             for (int sink = 0; sink < SINKS; sink++) {
                 Map.Entry<String, String> kind = KINDS.get(sink % KINDS.size());
-                session.execute(LakeEvents.sink("t" + sink, kind.getKey().formatted(sink), kind.getValue()));
+                String catalog = isRelayed(sink)
+                        ? ", warehouse.path = '"
+                                + folder.resolve(SECOND).toString().replace("'", "''") + "'"
+                        : "";
+                session.execute(LakeEvents.sink("t" + sink, kind.getKey().formatted(sink), kind.getValue() + catalog));
             }
             System.err.printf(Locale.ROOT, "Creating them took %.1f s%n", TrinoBenchmark.millisSince(start) / 1e3);
             start = System.nanoTime();

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Lists;
 import io.freshet.connectors.Topics;
 import io.freshet.shell.Shell;
+import io.freshet.testing.Article;
 import io.freshet.testing.Services;
 import io.freshet.testing.TcpProxy;
 import java.io.IOException;
@@ -55,16 +56,18 @@ class PaymentsIT {
         try (lake;
                 TcpProxy catalog = new TcpProxy(Services.restCatalog().uri());
                 TcpProxy store = new TcpProxy(Services.s3().endpoint())) {
-            List<String> statements = Article.statements(
-                    "payments.txt",
-                    catalog.uri(),
-                    store.uri(),
-                    Map.of("payments.events", events, "fraud.alerts", alerts, "payments", database));
+            List<String> statements = Article.read("payments.txt")
+                    .onRestCatalog("s3://payments-lakehouse/warehouse")
+                    .with(Services.restCatalog().uri(), catalog.uri())
+                    .with(Services.s3().endpoint(), store.uri())
+                    .with("payments.events", events)
+                    .with("fraud.alerts", alerts)
+                    .with("'payments'", "'" + database + "'")
+                    .script();
             assertThat(statements).hasSize(12);
             shell = new Shell(home);
             for (String statement : statements) {
-                // The article leaves the query out when it creates a sink for the second time.
-                shell.run(statement.endsWith("...") ? statements.get(5) : statement);
+                shell.run(statement);
             }
             assertThat(shell.run("SHOW SINKS")).hasSize(4);
             sendAndFlush();

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Streams;
 import io.freshet.connectors.Topics;
@@ -112,7 +111,8 @@ public record UseCases(Consumer<String> define, Function<String, List<String>> q
         MysqlService server = MysqlService.shared();
         String database = server.createDatabase();
         String topic = Services.kafka().createTopic(1);
-        Article article = onRestCatalog("warehouse.txt", "s3://data-warehouse/iceberg")
+        Article article = Article.read("warehouse.txt")
+                .onRestCatalog("s3://data-warehouse/iceberg")
                 .with("orders-db.prod", server.host())
                 .with("'3306'", "'" + server.port() + "'")
                 .with("cdc_reader", MysqlService.USER)
@@ -165,15 +165,12 @@ public record UseCases(Consumer<String> define, Function<String, List<String>> q
     private void payments() throws Exception {
         String topic = Services.kafka().createTopic(2);
         String alerts = Services.kafka().createTopic(1);
-        Article article = onRestCatalog("payments.txt", "s3://payments-lakehouse/warehouse")
+        Article article = Article.read("payments.txt")
+                .onRestCatalog("s3://payments-lakehouse/warehouse")
                 .with("payments.events", topic)
                 .with("fraud.alerts", alerts)
                 .with("'payments'", "'" + Services.uniqueName() + "'");
-        // The article leaves the query out when it creates a sink for the second time.
-        String again = article.find("^CREATE SINK fraud_signals_sink .*?(?=;$)").get(0);
-        article.find("^(CREATE|SHOW|ALTER|DROP) [^\\n]*?(;$|$.*?;$)").stream()
-                .map(statement -> statement.endsWith("...;") ? again : statement.substring(0, statement.length() - 1))
-                .forEach(define);
+        article.script().forEach(define);
         try (Connection duck = duck()) {
             publish(duck, "payment_events", topic, """
                     SELECT 'p' || n AS payment_id, 'm' || n % 3 AS merchant_id, 'c' || n * n % 7 AS customer_id, n * 7.25 AS amount,
@@ -181,6 +178,10 @@ public record UseCases(Consumer<String> define, Function<String, List<String>> q
                       TIMESTAMP '2025-01-01 00:55:00' + to_seconds(7 * n) AS created_at FROM range(80) g(n)""");
             define.accept("FLUSH");
 
+            assertThat(query.apply("SELECT count(snapshot_id) FROM freshet.system.epochs WHERE name IN"
+                            + " ('payments_raw_sink', 'merchant_stats_sink', 'fraud_signals_sink')"
+                            + " GROUP BY epoch ORDER BY 1 DESC LIMIT 1"))
+                    .containsExactly("3");
             String signals = queryOf(article, "fraud_signals").replaceFirst("TUMBLE\\(.*\\)", """
                     (SELECT *, time_bucket(INTERVAL 5 MINUTE, created_at) AS window_start, 0 AS window_end FROM payment_events)""");
             check(duck, null, "payments_raw_sink", "payment_id, amount", "FROM payment_events");
@@ -220,18 +221,6 @@ public record UseCases(Consumer<String> define, Function<String, List<String>> q
         assertThat(averages).containsExactly("2.3", "4.5");
         assertThat(query.apply("SELECT count(*) FROM sensors_readings")).containsExactly("4");
         define.accept("DROP SOURCE sensors_readings CASCADE");
-    }
-
-    private static Article onRestCatalog(String name, String warehouse) throws IOException {
-        return Article.read(name)
-                .with(
-                        "s3.region       = 'us-east-1'",
-                        Joiner.on("', ")
-                                        .withKeyValueSeparator(" = '")
-                                        .join(Services.s3().options()) + "'")
-                .with("kafka:9092", Services.kafka().address())
-                .with("http://iceberg-catalog:8181", Services.restCatalog().uri())
-                .with(warehouse, Services.restCatalog().warehouse());
     }
 
     private static String queryOf(Article article, String view) {

@@ -27,7 +27,8 @@ final class Ledger {
     Consumer<String> hook = call -> {};
 
     private final String name = UUID.randomUUID().toString();
-    private long epoch;
+    /** The last epoch that it has taken. */
+    long epoch;
 
     Ledger() {
         BY_NAME.put(name, this);

@@ -2,12 +2,16 @@ package io.freshet.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
+import io.freshet.engine.sink.Sink;
 import io.freshet.iceberg.catalog.Lake;
 import io.freshet.runtime.control.Control;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -77,6 +81,9 @@ class OutboxTest extends OneProcess {
                             job -> assertThat(job.output().outbox().entries()).hasSizeLessThan(checkpoints / 2));
         }
         crash();
+        // The first checkpoint of a process is followed by a sweep.
+        run("FLUSH");
+        world.run(400);
         assertThat(backpressure("l")).startsWith("l", "paused", "" + checkpoints, "" + checkpoints);
         run("ALTER SINK s RESUME", "ALTER SINK l RESUME");
 
@@ -172,6 +179,81 @@ class OutboxTest extends OneProcess {
         assertThat(ledger.changes)
                 .map(change -> change.substring(0, change.lastIndexOf(' ')))
                 .containsExactly("1 10 Insert", "1 10 UpdateDelete", "1 11 UpdateInsert", "1 11 Delete");
+    }
+
+    @Test
+    void aSlowSweepSparesTheRecordThatAmendsItsCheckpoint() {
+        run(world.sinkInto("far.s", "SELECT * FROM t", UPSERT));
+        restart();
+        List<String> seen = new ArrayList<>();
+        node.faults.set(call -> {
+            if (call.startsWith("before listPrefix")) {
+                node.faults.heal();
+                node.meanwhile(() -> world.run(2000));
+                seen.addAll(Rows.of(node.table("far.s")));
+            }
+        });
+        run("INSERT INTO t VALUES (3, 30)");
+        for (int tick = 0; tick < 1000 && seen.isEmpty(); tick++) {
+            world.tick();
+        }
+        assertThat(seen).contains("3 30");
+
+        crash();
+
+        assertThat(committed("far.s")).containsExactly("1 10", "2 20", "3 30");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aTargetThatForgetsItsEpochDuringADowntimeGetsNothingTwice(boolean killed) {
+        Ledger ledger = new Ledger();
+        run(ledger.sink("l", "SELECT * FROM t"), "INSERT INTO t VALUES (3, 30)");
+        if (killed) {
+            run("FLUSH");
+            world.run(1200);
+            crash();
+        } else {
+            restart();
+        }
+        ledger.epoch = Sink.NO_EPOCH;
+
+        run("INSERT INTO t VALUES (4, 40)", "FLUSH");
+
+        assertThat(ledger.changes).map(change -> change.charAt(0)).containsExactlyInAnyOrder('1', '2', '3', '4');
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {5, 6})
+    void aTargetThatIsAheadOfARestoredRecordStaysRefusedWhenTheEpochsPassIt(int lead) {
+        Ledger ledger = new Ledger();
+        run(ledger.sink("l", "SELECT * FROM t"));
+        restart();
+        ledger.epoch += lead;
+
+        for (int id = 3; id < 7; id++) {
+            run("INSERT INTO t VALUES (" + id + ", 0)");
+            assertRefused("FLUSH", "sink \"l\"", "holds epoch " + ledger.epoch, "restored");
+        }
+        restart();
+
+        assertRefused("FLUSH", "holds epoch " + ledger.epoch);
+        assertThat(ledger.changes).hasSize(2);
+    }
+
+    @Test
+    void aDamagedChangeFileStopsItsSinkByName() throws IOException {
+        Ledger ledger = new Ledger();
+        run(ledger.sink("l", "SELECT * FROM t"), "ALTER SINK l PAUSE", "INSERT INTO t VALUES (3, 30)", "FLUSH");
+        world.run(400);
+        Path file = Iterables.getOnlyElement(changeFiles());
+        byte[] bytes = Files.readAllBytes(file);
+        Files.write(file, Arrays.copyOf(bytes, bytes.length - 1));
+
+        run("ALTER SINK l RESUME");
+
+        assertRefused("FLUSH", file.getFileName() + " is damaged");
+        assertThat(ledger.changes).hasSize(2);
     }
 
     @Test

@@ -2,8 +2,11 @@ package io.freshet.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -52,6 +55,31 @@ class SinkIntoTest extends OneProcess {
         crash();
 
         assertThat(committed("public.log")).containsExactly("1 10", "1 11", "2 20");
+    }
+
+    @Test
+    void aTableThatIsAheadOfARestoredRecordIsRefused() throws IOException {
+        run("CREATE SINK s INTO target (id, x) FROM a");
+        restart();
+        outside(lake -> {
+            Table table = lake.load(TableIdentifier.of("public", "target")).orElseThrow();
+            String property = Iterables.find(table.properties().keySet(), name -> name.startsWith("freshet.stream."));
+            table.updateProperties().set(property, "1000").commit();
+        });
+
+        run("DELETE FROM a");
+
+        assertRefused("FLUSH", "sink \"s\"", "holds epoch 1000", "restored");
+    }
+
+    @Test
+    void vacuumCompactsATableThatSinksShare() {
+        run("CREATE SINK s INTO target (id, x) FROM a", "INSERT INTO a VALUES (3, 30)", "FLUSH");
+
+        run("VACUUM target");
+
+        assertThat(node.table("public.target").newScan().planFiles()).hasSize(1);
+        assertThat(committed("public.target")).hasSize(3);
     }
 
     @Test

@@ -123,6 +123,15 @@ class SubscriptionsTest extends OneProcess {
     }
 
     @Test
+    void aSessionsCursorsAreLimited() {
+        for (int cursor = 0; cursor < 64; cursor++) {
+            run("DECLARE c" + cursor + " SUBSCRIPTION CURSOR FOR s");
+        }
+        assertRefused("DECLARE c SUBSCRIPTION CURSOR FOR s", "at most 64 open cursors");
+        run("CLOSE c0", "DECLARE c SUBSCRIPTION CURSOR FOR s");
+    }
+
+    @Test
     void mistakesAreRefusedByName() throws IOException {
         source("events", "n INT", "");
         assertRefused("CREATE SUBSCRIPTION u FROM v", "retention");

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
@@ -61,12 +62,18 @@ public final class Upsert {
 
     /** A batch of a stream, which a table takes once. The table notes it in a property, where expiry cannot erase it. */
     public record Batch(String stream, long number) {
-        private String property() {
+        /** The number of a stream's last batch that a table has, if it has any. */
+        public static OptionalLong lastIn(Table table, String stream) {
+            String last = table.properties().get(propertyOf(stream));
+            return last == null ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(last));
+        }
+
+        private static String propertyOf(String stream) {
             return "freshet.stream." + stream;
         }
 
         private boolean isIn(Table table) {
-            return Long.parseLong(table.properties().getOrDefault(property(), "-1")) >= number;
+            return lastIn(table, stream).orElse(-1) >= number;
         }
     }
 
@@ -143,7 +150,7 @@ public final class Upsert {
             if (batch != null) {
                 transaction
                         .updateProperties()
-                        .set(batch.property(), Long.toString(batch.number()))
+                        .set(Batch.propertyOf(batch.stream()), Long.toString(batch.number()))
                         .commit();
             }
             transaction.commitTransaction();

@@ -7,13 +7,14 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.iceberg.catalog.Transactions;
+import java.time.Duration;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -25,17 +26,17 @@ import org.slf4j.LoggerFactory;
 /**
  * Makes the commits of several tables one transaction in each catalog that has transactions.
  *
- * <p>Nothing depends on it but what readers see in between. A table that cannot prepare its commit drops out and holds no
- * other back. If the catalog is down, all its tables fail together. If it refuses the transaction, each commits alone.
+ * <p>Nothing depends on it but what readers see in between. A table that cannot prepare its commit drops out, and one
+ * that is slow to is left to commit by itself, so neither holds the others back. If the catalog is down, all its tables fail together. If it refuses the transaction, each commits alone.
  */
 public final class JointCommit {
     private static final Logger LOG = LoggerFactory.getLogger(JointCommit.class);
     private static final int ATTEMPTS = 3;
+    /** How long the transaction waits after the last draft that came. */
+    private static final Duration PATIENCE = Duration.ofSeconds(3);
 
     private final List<Member> members;
-    private final AtomicInteger claimed = new AtomicInteger();
     private final CountDownLatch drafted;
-    private boolean tried;
 
     /** A task that commits, and can leave the catalog's part to a transaction. Run afterwards, it finds its work done. */
     interface Part extends Task {
@@ -73,32 +74,48 @@ public final class JointCommit {
     }
 
     private Runnable run(Member member) {
-        for (int next = claimed.getAndIncrement(); next < members.size(); next = claimed.getAndIncrement()) {
-            try {
-                members.get(next).prepare();
-            } finally {
-                drafted.countDown();
-            }
+        claim(member);
+        members.forEach(this::claim);
+        Uninterruptibles.awaitUninterruptibly(member.drafted);
+        if (!member.tried) {
+            awaitOthers();
         }
-        Uninterruptibles.awaitUninterruptibly(drafted);
-        commitOnce();
+        commitDrafted();
         if (member.failure != null) {
             throw member.failure;
         }
         return member.task.run();
     }
 
-    private synchronized void commitOnce() {
-        if (!tried) {
-            tried = true;
-            members.stream()
-                    .filter(member -> member.draft != null)
-                    .collect(Collectors.groupingBy(
-                            member -> requireNonNull(member.draft).transactions(),
-                            LinkedHashMap::new,
-                            Collectors.toList()))
-                    .forEach(JointCommit::commit);
+    /** Drafts a member's commit, unless another thread has begun to. */
+    private void claim(Member member) {
+        if (!member.claimed.getAndSet(true)) {
+            try {
+                member.prepare();
+            } finally {
+                member.drafted.countDown();
+                drafted.countDown();
+            }
         }
+    }
+
+    private void awaitOthers() {
+        long missing;
+        do {
+            missing = drafted.getCount();
+        } while (!Uninterruptibles.awaitUninterruptibly(drafted, PATIENCE) && drafted.getCount() < missing);
+    }
+
+    private synchronized void commitDrafted() {
+        List<Member> due = members.stream()
+                .filter(member -> member.drafted.getCount() == 0 && !member.tried)
+                .toList();
+        due.forEach(member -> member.tried = true);
+        due.stream()
+                .filter(member -> member.draft != null)
+                .collect(Collectors.groupingBy(
+                        member -> requireNonNull(member.draft).transactions(), LinkedHashMap::new, Collectors.toList()))
+                .forEach(JointCommit::commit);
     }
 
     private static void commit(Transactions catalog, List<Member> group) {
@@ -135,6 +152,9 @@ public final class JointCommit {
 
     private static final class Member {
         private final Part task;
+        private final AtomicBoolean claimed = new AtomicBoolean();
+        private final CountDownLatch drafted = new CountDownLatch(1);
+        private volatile boolean tried;
         private volatile @Nullable Draft draft;
         private volatile @Nullable RuntimeException failure;
 

@@ -3,6 +3,7 @@ package io.freshet.iceberg.upkeep;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.source.SplitReader;
@@ -23,10 +24,13 @@ import io.freshet.iceberg.write.Offload;
 import io.freshet.iceberg.write.RollingWriter;
 import io.freshet.iceberg.write.WriteTarget;
 import java.io.IOException;
+import java.io.Serializable;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -68,7 +72,9 @@ final class Compaction {
     private static final long DEFAULT_TARGET_BYTES = 128L << 20;
 
     /** A copy takes a core, and memory outside the budget. A hundred tables may fall due at once. */
-    private static final Semaphore COPIES = new Semaphore(Runtime.getRuntime().availableProcessors(), true);
+    static final Semaphore COPIES = new Semaphore(Runtime.getRuntime().availableProcessors(), true);
+    /** The table's commits wait as long as its compaction does, so a routine one gives up on a turn after this. */
+    private static final Duration ROUTINE_WAIT = Duration.ofSeconds(2);
 
     private final Table table;
     private final TableImage image;
@@ -104,8 +110,11 @@ final class Compaction {
     private boolean rewrite(Schema known, Offload offload) {
         List<LiveFile> files = ImageFiles.of(table, image).all();
         List<List<LiveFile>> groups = choose(files);
-        Set<String> chosen =
-                groups.stream().flatMap(List::stream).map(LiveFile::location).collect(Collectors.toSet());
+        if (groups.isEmpty()) {
+            return false;
+        }
+        DeleteFileSet unneeded = deleteFiles();
+        Set<String> chosen = copy(groups, known, offload);
         if (chosen.isEmpty()) {
             return false;
         }
@@ -113,7 +122,6 @@ final class Compaction {
         RewriteFiles commit = table.newRewrite()
                 .validateFromSnapshot(snapshot.snapshotId())
                 .dataSequenceNumber(snapshot.sequenceNumber());
-        DeleteFileSet unneeded = deleteFiles();
         for (LiveFile file : files) {
             if (chosen.contains(file.location())) {
                 commit.deleteFile(file.file());
@@ -122,20 +130,6 @@ final class Compaction {
             }
         }
         unneeded.forEach(commit::deleteFile);
-        WriteTarget target = WriteTarget.of(table);
-        Schema own = allColumns(known);
-        Schema columns = lineage ? RowLineage.extend(own) : own;
-        SplitReader.Factory readers = lineage ? RowLineage.readers(table, own) : LocatedRows.readers(table, own);
-        try {
-            for (List<List<LiveFile>> wave : Lists.partition(groups, offload.width())) {
-                offload.run(Lists.transform(
-                                wave, group -> new Copy(group, readers, target, columns, lineage, targetBytes)))
-                        .forEach(written::addAll);
-            }
-        } catch (RuntimeException e) {
-            discard(table.io(), written);
-            throw e;
-        }
         written.forEach(file -> commit.addFile(file.toDataFile(table)));
         try {
             commit.commit();
@@ -152,6 +146,32 @@ final class Compaction {
             }
             return false;
         }
+    }
+
+    /** Copies the groups in order, until one gets no turn, and gives the files that have been copied. */
+    private Set<String> copy(List<List<LiveFile>> groups, Schema known, Offload offload) {
+        WriteTarget target = WriteTarget.of(table);
+        Schema own = allColumns(known);
+        Schema columns = lineage ? RowLineage.extend(own) : own;
+        SplitReader.Factory readers = lineage ? RowLineage.readers(table, own) : LocatedRows.readers(table, own);
+        Set<String> copied = new HashSet<>();
+        try {
+            for (List<List<LiveFile>> wave : Lists.partition(groups, offload.width())) {
+                List<Copied> results = offload.run(Lists.transform(
+                        wave, group -> new Copy(group, readers, target, columns, lineage, targetBytes, effort)));
+                for (Copied result : results) {
+                    copied.addAll(result.from());
+                    written.addAll(result.to());
+                }
+                if (results.contains(Copied.NOTHING)) {
+                    break;
+                }
+            }
+        } catch (RuntimeException e) {
+            discard(table.io(), written);
+            throw e;
+        }
+        return copied;
     }
 
     /** The files to rewrite, by partition. The partitions with most files go first, until a commit has enough. */
@@ -269,6 +289,10 @@ final class Compaction {
         return new Schema(columns);
     }
 
+    private record Copied(List<String> from, List<StagedFile> to) implements Serializable {
+        static final Copied NOTHING = new Copied(List.of(), List.of());
+    }
+
     /** Copies the live rows of some files of one partition. */
     private record Copy(
             List<LiveFile> group,
@@ -276,13 +300,18 @@ final class Compaction {
             WriteTarget target,
             Schema columns,
             boolean lineage,
-            long targetBytes)
-            implements Offload.Task<List<StagedFile>> {
+            long targetBytes,
+            Effort effort)
+            implements Offload.Task<Copied> {
         @Override
-        public List<StagedFile> run() {
-            COPIES.acquireUninterruptibly();
+        public Copied run() {
+            if (effort != Effort.ROUTINE) {
+                COPIES.acquireUninterruptibly();
+            } else if (!Uninterruptibles.tryAcquireUninterruptibly(COPIES, ROUTINE_WAIT)) {
+                return Copied.NOTHING;
+            }
             try {
-                return copy();
+                return new Copied(group.stream().map(LiveFile::location).toList(), copy());
             } finally {
                 COPIES.release();
             }

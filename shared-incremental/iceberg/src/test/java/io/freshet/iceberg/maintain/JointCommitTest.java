@@ -9,7 +9,9 @@ import io.freshet.iceberg.catalog.Transactions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -65,6 +67,38 @@ class JointCommitTest extends TableFixture {
     }
 
     @Test
+    void aTableThatHangsInItsDraftIsLeftToCommitByItself() {
+        List<Task> own = new ArrayList<>(ownTasks());
+        JointCommit.Part slow = (JointCommit.Part) own.get(0);
+        CompletableFuture<String> begun = new CompletableFuture<>();
+        CompletableFuture<String> answer = new CompletableFuture<String>().orTimeout(1, TimeUnit.MINUTES);
+        own.set(0, new JointCommit.Part() {
+            @Override
+            public Optional<Draft> draft() {
+                begun.complete("");
+                answer.join();
+                return slow.draft();
+            }
+
+            @Override
+            public Runnable run() {
+                return slow.run();
+            }
+        });
+        List<Task> tasks = JointCommit.of(own);
+        CompletableFuture<Runnable> hanging = CompletableFuture.supplyAsync(tasks.get(0)::run);
+        begun.join();
+
+        tasks.get(1).run().run();
+        tasks.get(2).run().run();
+
+        assertThat(writers).map(writer -> writer.maintained().unpublished()).containsExactly(true, false, false);
+        answer.complete("");
+        hanging.join().run();
+        tables.forEach(table -> assertThat(rows(table)).containsExactlyInAnyOrder(row(1, "new"), row(2, "kept")));
+    }
+
+    @Test
     void ofRacingTransactionsOneChangesAllItsTablesAndTheOthersNone() {
         Transactions catalog = lake.transactions().orElseThrow();
         for (int round = 0; round < 10; round++) {
@@ -102,9 +136,13 @@ class JointCommitTest extends TableFixture {
     }
 
     private List<Task> tasks() {
-        return JointCommit.of(writers.stream()
+        return JointCommit.of(ownTasks());
+    }
+
+    private List<Task> ownTasks() {
+        return writers.stream()
                 .map(writer -> writer.maintained().nextTask(Pipeline.PUBLISH).orElseThrow())
-                .toList());
+                .toList();
     }
 
     private static List<Object> rows(Table table) {

@@ -108,6 +108,21 @@ class TableUpkeepTest {
     }
 
     @Test
+    void aRoutineCompactionDoesNotWaitForOtherTablesLongOnes() {
+        Table table = lake.create(NAME, SCHEMA, null, 2, Map.of());
+        append(table, FileChoice.MIN_FILES);
+        int turns = Compaction.COPIES.drainPermits();
+        try {
+            assertThat(TableUpkeep.compact(table, SCHEMA)).isFalse();
+        } finally {
+            Compaction.COPIES.release(turns);
+        }
+
+        assertThat(TableUpkeep.compact(table, SCHEMA)).isTrue();
+        assertThat(GenericRows.read(table, SCHEMA)).hasSize(3 * FileChoice.MIN_FILES);
+    }
+
+    @Test
     void filesThatStayKeepTheirDeletesAndDanglingDeletesGo() {
         Table table = lake.create(NAME, SCHEMA, null, 2, Map.of("write.target-file-size-bytes", "20000"));
         Random random = new Random(1);

@@ -19,10 +19,17 @@ import java.util.stream.Stream;
  * @param sealed the last epoch that has, or would have had, an entry
  * @param pages they come before the entries
  * @param loose what has been written since that epoch, and is no state of the query that a consumer may see
+ * @param refused an epoch that the consumer was found to hold but had not been given, or 0
  */
 public record OutboxRecord(
-        long taken, long takenMillis, long sealed, List<Page> pages, List<Entry> entries, List<ChangeFile> loose) {
-    public static final OutboxRecord EMPTY = new OutboxRecord(0, 0, 0, List.of(), List.of(), List.of());
+        long taken,
+        long takenMillis,
+        long sealed,
+        List<Page> pages,
+        List<Entry> entries,
+        List<ChangeFile> loose,
+        long refused) {
+    public static final OutboxRecord EMPTY = new OutboxRecord(0, 0, 0, List.of(), List.of(), List.of(), 0);
 
     /** The changes of one checkpoint. */
     public record Entry(long epoch, long millis, List<ChangeFile> files) {
@@ -70,6 +77,13 @@ public record OutboxRecord(
                 && (!pages.isEmpty() || (!entries.isEmpty() && entries.get(0).epoch() <= epoch));
     }
 
+    /** Whether a page may list a file that was written in this epoch and has yet to be taken. */
+    public boolean pagesSpan(long epoch) {
+        return epoch > taken
+                && !pages.isEmpty()
+                && epoch <= pages.get(pages.size() - 1).lastEpoch();
+    }
+
     public Extent extent() {
         return Extent.of(
                 Stream.concat(pages.stream().map(Page::extent), entries.stream().map(Entry::extent)));
@@ -89,7 +103,12 @@ public record OutboxRecord(
     }
 
     public OutboxRecord withLoose(List<ChangeFile> files) {
-        return new OutboxRecord(taken, takenMillis, sealed, pages, entries, files);
+        return new OutboxRecord(taken, takenMillis, sealed, pages, entries, files, refused);
+    }
+
+    /** The same, until something is taken, with a note that the consumer's epoch of this number is not this outbox's. */
+    public OutboxRecord refusing(long epoch) {
+        return new OutboxRecord(taken, takenMillis, sealed, pages, entries, loose, epoch);
     }
 
     /** The same, with the loose files as the entry of an epoch. */
@@ -102,7 +121,7 @@ public record OutboxRecord(
                     : entries.get(entries.size() - 1).millis();
             all.add(new Entry(epoch, Math.max(millis, last + 1), loose));
         }
-        return new OutboxRecord(taken, takenMillis, epoch, pages, all, List.of());
+        return new OutboxRecord(taken, takenMillis, epoch, pages, all, List.of(), refused);
     }
 
     /** What is left once all up to an epoch has been taken. */
@@ -131,7 +150,8 @@ public record OutboxRecord(
                 sealed,
                 pages.stream().filter(page -> page.lastEpoch() > epoch).toList(),
                 entries.stream().filter(entry -> entry.epoch() > epoch).toList(),
-                loose);
+                loose,
+                0);
     }
 
     /** The same, with its oldest entries moved to a page, which the function writes. */
@@ -149,7 +169,8 @@ public record OutboxRecord(
                 sealed,
                 Stream.concat(pages.stream(), Stream.of(page)).toList(),
                 entries.subList(count, entries.size()),
-                loose);
+                loose,
+                refused);
     }
 
     /** The files that it names itself. */

@@ -129,7 +129,7 @@ final class Checkpoints {
         unsaved = true;
         EpochRecord record = new EpochRecord(before.epoch(), before.positions(), jobs, before.errorsFile());
         try {
-            leaseholder.commit(files.write(before.epoch(), record));
+            leaseholder.commit(files.writeAmendment(record));
         } catch (RuntimeException e) {
             trouble.failed(e);
             return;

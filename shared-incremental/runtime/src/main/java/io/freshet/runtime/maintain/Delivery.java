@@ -1,5 +1,6 @@
 package io.freshet.runtime.maintain;
 
+import io.freshet.runtime.control.EpochRecord.JobRecord;
 import io.freshet.runtime.control.OutboxRecord;
 import io.freshet.runtime.definition.Definition;
 import java.util.OptionalLong;
@@ -7,14 +8,26 @@ import org.jspecify.annotations.Nullable;
 
 /** The output of a sink that has no table of its own. A background task gives it the outbox's durable entries, one after another. */
 final class Delivery extends OutboxOutput {
+    /** How long the record may go without what the target has taken. Frequent checkpoints leave nothing to amend. */
+    private static final long UNRECORDED_MILLIS = 1000;
+
     private final Workshop workshop;
     private @Nullable SinkLink link;
     private int tasks;
     private long lastCommitNanos;
+    private long takenMillis;
+    /** The last epoch that this process or an earlier one can have given to the target; negative until the first reset. */
+    private long offered = -1;
 
     Delivery(Definition.Computed definition, Workshop workshop) {
         super(definition, workshop);
         this.workshop = workshop;
+    }
+
+    @Override
+    public void reset(JobRecord record) {
+        super.reset(record);
+        offered = offered < 0 ? outbox().durable().sealed() : offered;
     }
 
     @Override
@@ -56,20 +69,21 @@ final class Delivery extends OutboxOutput {
         SinkLink used = link == null ? new SinkLink(definition(), workshop.deployment()) : link;
         link = used;
         OutboxRecord due = outbox().durable();
+        long offeredBefore = offered;
         tasks++;
         long startNanos = System.nanoTime();
         workshop.mailbox()
                 .inBackground(
-                        () -> used.deliver(due),
+                        () -> used.deliver(due, offeredBefore),
                         epoch -> {
-                            finish(epoch);
+                            finish(used);
                             trouble().clear();
                             lastCommitNanos = System.nanoTime();
                             workshop.tally().committed(definition().id(), startNanos);
                             listener.committed();
                         },
                         failure -> {
-                            finish(used.delivered());
+                            finish(used);
                             if (used.equals(link)) {
                                 hangUp();
                                 trouble().failed(failure);
@@ -77,9 +91,17 @@ final class Delivery extends OutboxOutput {
                         });
     }
 
-    private void finish(long epoch) {
+    private void finish(SinkLink used) {
         tasks--;
-        outbox().trim(record -> record.after(epoch));
+        offered = Math.max(offered, used.offered());
+        takenMillis = outbox().trimmedSinceRecord() ? takenMillis : workshop.nowMillis();
+        outbox().trim(record -> used.refused() > 0 ? record.refusing(used.refused()) : record.after(used.delivered()));
+    }
+
+    /** A target may forget its epoch during a long downtime, as Kafka does. Then only the record prevents a repeat. */
+    @Override
+    public boolean awaitsAmendment() {
+        return outbox().trimmedSinceRecord() && workshop.nowMillis() >= takenMillis + UNRECORDED_MILLIS;
     }
 
     @Override

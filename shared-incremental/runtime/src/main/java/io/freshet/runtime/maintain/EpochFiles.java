@@ -8,6 +8,7 @@ import io.freshet.runtime.control.Documents;
 import io.freshet.runtime.control.EpochRecord;
 import io.freshet.runtime.control.OutboxRecord;
 import io.freshet.runtime.deployment.Deployment;
+import io.freshet.runtime.outbox.ChangeFile;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -96,6 +97,11 @@ final class EpochFiles {
         return location;
     }
 
+    /** Its name has the next epoch, since a sweep that began at its checkpoint may still be listing files. */
+    String writeAmendment(EpochRecord record) {
+        return write(record.epoch() + 1, record);
+    }
+
     /** Notes that a checkpoint's record is durable. Now and then this also looks for what failed tasks and dead processes left. */
     void recorded(EpochRecord before, EpochRecord record, String recordFile) {
         recordedEpoch = record.epoch();
@@ -144,20 +150,22 @@ final class EpochFiles {
                 && warehouse.io() instanceof SupportsPrefixOperations io)) {
             return;
         }
+        List<OutboxRecord> outboxes =
+                record.jobs().keySet().stream().map(record::outboxOf).toList();
+        // A listing may spell a location differently from how it was written.
+        Set<String> names = Stream.concat(needed.stream(), outboxes.stream().flatMap(OutboxRecord::namedFiles))
+                .map(EpochFiles::nameOf)
+                .collect(Collectors.toSet());
         try {
-            // A listing may spell a location differently from how it was written.
-            Set<String> names = Stream.concat(
-                            needed.stream(),
-                            record.jobs().keySet().stream()
-                                    .flatMap(id ->
-                                            record.outboxOf(id).filesApartFrom(OutboxRecord.EMPTY, documents).stream()))
-                    .map(EpochFiles::nameOf)
-                    .collect(Collectors.toSet());
             for (FileInfo file : io.listPrefix(deployment.control().epochFolder())) {
                 Matcher name = NAME.matcher(file.location());
                 if (name.find() && !names.contains(nameOf(file.location()))) {
                     long fileTerm = Long.parseLong(name.group(1));
-                    if (fileTerm < term || (fileTerm == term && Long.parseLong(name.group(2)) <= epoch)) {
+                    long fileEpoch = Long.parseLong(name.group(2));
+                    // Pages are not read, as a long pause leaves more names in them than memory should hold.
+                    boolean paged = file.location().endsWith(ChangeFile.SUFFIX)
+                            && outboxes.stream().anyMatch(outbox -> outbox.pagesSpan(fileEpoch));
+                    if (!paged && (fileTerm < term || (fileTerm == term && fileEpoch <= epoch))) {
                         documents.discard(file.location());
                     }
                 }

@@ -29,6 +29,7 @@ final class Outbox {
     private OutboxRecord current = OutboxRecord.EMPTY;
     private OutboxRecord durable = OutboxRecord.EMPTY;
     private StageStates states;
+    private long recordedTaken;
     private boolean sealing;
     private boolean rewriting;
 
@@ -43,6 +44,7 @@ final class Outbox {
     void reset(OutboxRecord record) {
         current = record;
         durable = record;
+        recordedTaken = record.taken();
         states = new StageStates(Map.of(), workshop.partitions());
     }
 
@@ -116,6 +118,17 @@ final class Outbox {
 
     void recorded() {
         durable = current;
+        amended();
+    }
+
+    /** Notes that the durable record has all that was trimmed so far. */
+    void amended() {
+        recordedTaken = durable.taken();
+    }
+
+    /** Whether the durable record still lists entries that have been trimmed. */
+    boolean trimmedSinceRecord() {
+        return durable.taken() > recordedTaken;
     }
 
     /** Drops entries, whose files go once a record has followed. */

@@ -88,6 +88,11 @@ abstract class OutboxOutput implements Output {
     }
 
     @Override
+    public final void amended() {
+        outbox.amended();
+    }
+
+    @Override
     public final void tend(Leave leave, Listener listener) {
         open = true;
         serve(listener);

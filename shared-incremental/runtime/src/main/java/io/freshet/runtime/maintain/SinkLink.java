@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One opening of a sink's target. All but {@link #cancel} and {@link #delivered} may block. */
+/** One opening of a sink's target. Only {@link #deliver}, {@link #forget} and {@link #close} may block. */
 final class SinkLink implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SinkLink.class);
 
@@ -23,6 +23,8 @@ final class SinkLink implements AutoCloseable {
     private final Deployment deployment;
     private final Documents documents;
     private @Nullable Sink sink;
+    private volatile long refused;
+    private volatile long offered;
     private volatile long delivered;
     private volatile boolean cancelled;
 
@@ -38,17 +40,22 @@ final class SinkLink implements AutoCloseable {
                 : deployment.connectors().open(((ConnectorSink) definition).spec());
     }
 
-    /** Delivers the first entries that the target lacks, and gives the last epoch that it then has. */
-    synchronized long deliver(OutboxRecord outbox) {
+    /**
+     * Delivers the first entries that the target lacks, and gives the last epoch that it then has.
+     *
+     * @param offeredBefore the last epoch that any earlier link can have given it
+     */
+    synchronized long deliver(OutboxRecord outbox, long offeredBefore) {
         if (cancelled) {
             return delivered;
         }
         if (sink == null) {
             sink = open();
-            delivered = checked(sink.resume(), outbox);
+            delivered = checked(sink.resume(), outbox, offeredBefore);
         }
         for (OutboxRecord.Entry entry : outbox.next(delivered, documents)) {
             if (!cancelled) {
+                offered = entry.epoch();
                 try (ChangeBatches changes =
                         new ChangeBatches(documents.files(), definition.plan().schema(), entry.files())) {
                     sink.deliver(entry.epoch(), changes);
@@ -59,12 +66,18 @@ final class SinkLink implements AutoCloseable {
         return delivered;
     }
 
-    private static long checked(long held, OutboxRecord outbox) {
-        if (held > outbox.sealed()) {
+    /** After a restore, new epochs soon pass the target's. They have other changes, so none of them may count as taken. */
+    private long checked(long held, OutboxRecord outbox, long offeredBefore) {
+        if (held > offeredBefore
+                || (held > outbox.taken()
+                        && (held == outbox.refused()
+                                || outbox.next(held - 1, documents).stream()
+                                        .noneMatch(entry -> entry.epoch() == held)))) {
+            refused = held;
             throw new FreshetException(
                     ErrorCode.CONFLICT,
-                    "its target holds epoch %d, but the last checkpoint is of epoch %d; if the control table was restored, create the sink again"
-                            .formatted(held, outbox.sealed()));
+                    "its target holds epoch %d, which this deployment has not given it, having got to epoch %d; if the control table was restored, create the sink again"
+                            .formatted(held, outbox.taken()));
         }
         if (held != Sink.NO_EPOCH && held < outbox.taken()) {
             throw new FreshetException(
@@ -73,6 +86,16 @@ final class SinkLink implements AutoCloseable {
                             .formatted(held, outbox.taken()));
         }
         return held;
+    }
+
+    /** The epoch that the target held, if it had not been given that one; else 0. */
+    long refused() {
+        return refused;
+    }
+
+    /** The last epoch that this link has tried to deliver, or 0. */
+    long offered() {
+        return offered;
     }
 
     /** The last epoch that the target is known to have, or 0. */

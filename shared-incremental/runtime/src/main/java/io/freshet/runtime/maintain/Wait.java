@@ -172,6 +172,10 @@ final class Wait {
             epoch = -1;
             return true;
         }
+        if (goal.aim() == Goal.Aim.CLOSE) {
+            // A target may forget what it has taken before the next process starts.
+            term.checkpoints().amend();
+        }
         return done.complete(Map.of());
     }
 

@@ -17,6 +17,7 @@ import io.freshet.engine.type.Type;
 import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.Iterator;
 import java.util.List;
@@ -87,6 +88,8 @@ final class ChangeFileReader implements AutoCloseable {
     private @Nullable Frame read(Open file) throws IOException {
         int kind = file.input().readUnsignedByte();
         if (kind == ChangeFileWriter.END) {
+            // The checksum comes last, and is checked only if the stream is read to its end.
+            file.input().transferTo(OutputStream.nullOutputStream());
             return null;
         }
         Delta rows = file.codec().decode(readBlock(file.input()));

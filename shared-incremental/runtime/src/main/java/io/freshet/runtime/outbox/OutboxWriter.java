@@ -79,7 +79,7 @@ public final class OutboxWriter implements Operator {
     public DeltaStream step(Step step, List<DeltaStream> inputs) {
         inputs.get(0).forEach(pending::add);
         if (pending.rows() > 0 && (step.checkpoint() || pending.bytes() > memoryLimit)) {
-            String location = requireNonNull(step.command()) + step.attempt() + ".changes";
+            String location = requireNonNull(step.command()) + step.attempt() + ChangeFile.SUFFIX;
             try {
                 write(location).ifPresent(step::report);
             } catch (IOException | UncheckedIOException e) {

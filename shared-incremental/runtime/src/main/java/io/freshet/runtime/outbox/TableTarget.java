@@ -31,8 +31,7 @@ public final class TableTarget implements Sink {
 
     @Override
     public void deliver(long epoch, Iterator<ChangeBatch> changes) {
-        Table table = deployment.tables().load((Definition.Located)
-                deployment.control().latest().definitions().require(sink.tableId()));
+        Table table = load();
         Schema columns = sink.plan().schema();
         List<Integer> key = Objects.requireNonNullElse(sink.plan().key(), List.of());
         UpsertWriter writer = new UpsertWriter(WriteTarget.of(table), columns, key);
@@ -50,6 +49,11 @@ public final class TableTarget implements Sink {
                 List.of(written),
                 new Upsert.Batch(sink.id(), epoch),
                 deployment.host().offload());
+    }
+
+    private Table load() {
+        return deployment.tables().load((Definition.Located)
+                deployment.control().latest().definitions().require(sink.tableId()));
     }
 
     private static Delta weighted(ChangeBatch batch) {
@@ -71,7 +75,7 @@ public final class TableTarget implements Sink {
 
     @Override
     public long resume() {
-        return NO_EPOCH;
+        return Upsert.Batch.lastIn(load(), sink.id()).orElse(NO_EPOCH);
     }
 
     @Override

@@ -12,6 +12,9 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** The cursors that one session has open. */
 public final class Cursors implements AutoCloseable {
+    /** Each may hold a batch and an open file. */
+    private static final int MOST_OPEN = 64;
+
     private final Map<String, Open> open = new TreeMap<>();
 
     /** A cursor, and how much DML its process had done when it last waited for a checkpoint. */
@@ -20,6 +23,10 @@ public final class Cursors implements AutoCloseable {
     synchronized void requireFree(String name) {
         if (open.containsKey(name)) {
             throw new FreshetException(ErrorCode.ALREADY_EXISTS, "cursor \"" + name + "\" already exists");
+        }
+        if (open.size() >= MOST_OPEN) {
+            throw new FreshetException(
+                    ErrorCode.LIMIT_EXCEEDED, "a session may have at most " + MOST_OPEN + " open cursors; CLOSE some");
         }
     }
 

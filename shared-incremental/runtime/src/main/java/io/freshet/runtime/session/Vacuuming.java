@@ -76,10 +76,13 @@ final class Vacuuming {
         return able;
     }
 
-    /** A table that a sink fills is in the sink's care. */
+    /** A table that one sink alone writes is in that sink's care. Sinks that share a table leave it a plain one. */
     private List<Definition> keepersOf(Definition definition) {
         List<Definition> sinks = definition instanceof Definition.TableDefinition
-                ? List.copyOf(call.names().definitions().sinksInto(definition.id()))
+                ? call.names().definitions().sinksInto(definition.id()).stream()
+                        .filter(Definition.Maintained.class::isInstance)
+                        .map(Definition.class::cast)
+                        .toList()
                 : List.of();
         return sinks.isEmpty() ? List.of(definition) : sinks;
     }
