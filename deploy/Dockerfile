@@ -14,6 +14,7 @@ COPY --from=build /unpacked/freshet /opt/freshet
 RUN useradd --uid 10001 --create-home --home-dir /var/lib/freshet freshet
 USER 10001
 WORKDIR /var/lib/freshet
+# Unless FRESHET_SECRET_KEY or the setting secret.key.file gives the key for passwords in SQL, it is made on this volume.
 VOLUME /var/lib/freshet
 EXPOSE 4566 8181
 ENTRYPOINT ["/opt/freshet/bin/freshet"]

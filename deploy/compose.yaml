@@ -17,6 +17,7 @@ services:
     environment:
       FRESHET_PASSWORD: trial
       FRESHET_TOKEN: trial
+      # The key for passwords in SQL is made on the volume. FRESHET_SECRET_KEY gives one instead; see docs/security.md.
     command: [serve, --home, /var/lib/freshet, --host, 0.0.0.0]
     configs:
       - source: freshet

@@ -5,7 +5,8 @@ image:
   pullPolicy: IfNotPresent
 
 # A Secret whose entries become environment variables. It needs FRESHET_PASSWORD and FRESHET_TOKEN, and may hold
-# AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
+# AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. Give it FRESHET_SECRET_KEY too (`openssl rand -base64 32`), the key for
+# passwords in SQL. Without that or the setting secret.key.file, a key is made on the volume, and is lost with it.
 secretName: freshet
 
 # A Secret of type kubernetes.io/tls, with a PKCS #8 key. Without one, both ports are unencrypted.

@@ -266,14 +266,30 @@ class ServeIT {
 
     @Test
     @Order(6)
-    void promtoolAcceptsTheMetricsTheRulesAndTheDashboardsQueries() throws IOException {
+    void promtoolAcceptsTheMetricsTheRulesAndTheDashboardsQueries() throws IOException, SQLException {
         server.psql(
                 "CREATE TABLE counted (n INT)",
                 "CREATE MATERIALIZED VIEW \"a \"\"quoted\"\" \\ name\" AS SELECT * FROM counted");
+        PostgresService postgres = PostgresService.shared();
+        String database = postgres.createDatabase();
         Path metrics = home.resolve("metrics.txt");
-        try (InputStream scraped = server.page("/metrics").toURL().openStream()) {
-            Files.copy(scraped, metrics);
+        try (Connection upstream = postgres.connect(database)) {
+            rows(upstream, "CREATE TABLE followed (n INT PRIMARY KEY); INSERT INTO followed VALUES (1)");
+            server.psql(
+                    "CREATE SOURCE upstream WITH (connector = 'postgres-cdc', hostname = '%s', port = '%d', username = '%s', password = '%s', database.name = '%s')"
+                            .formatted(
+                                    postgres.host(),
+                                    postgres.port(),
+                                    PostgresService.USER,
+                                    PostgresService.PASSWORD,
+                                    database),
+                    "CREATE TABLE followed (n INT PRIMARY KEY) FROM upstream TABLE 'public.followed'");
+            try (InputStream scraped = server.page("/metrics").toURL().openStream()) {
+                Files.copy(scraped, metrics);
+            }
+            server.psql("DROP SOURCE upstream CASCADE");
         }
+        assertThat(metrics).content().containsPattern("(?m)^freshet_relation_slot_bytes\\{.*\"upstream\".* [1-9]");
         Clients.outputOf(Clients.PROMTOOL.command("check", "metrics").redirectInput(metrics.toFile()));
 
         Path alerts = EXAMPLES.resolve("monitoring/alerts.yml");
@@ -290,12 +306,12 @@ class ServeIT {
         assertThat(Clients.PROMTOOL.run("check", "rules", alerts.toString(), panels.toString()))
                 .contains("SUCCESS: 7 rules", "SUCCESS: 17 rules");
 
-        // Only a source with a watermark or a slot has those two.
+        // Only a source with a watermark has that one.
         assertThat(Pattern.compile("freshet_\\w+")
                         .matcher(Files.readString(alerts) + queries)
                         .results()
                         .map(MatchResult::group))
-                .filteredOn(name -> !name.matches("freshet_relation_(watermark_timestamp_seconds|slot_bytes)"))
+                .filteredOn(name -> !name.equals("freshet_relation_watermark_timestamp_seconds"))
                 .allSatisfy(name -> assertThat(metrics).content().containsPattern("(?m)^" + name + "[ {]"));
     }
 

@@ -17,7 +17,8 @@ public final class ClientSession {
 
     ClientSession(Session session, RecentViews recent, long resultBytes) {
         this.session = session;
-        statements = new ClientStatements(recent, resultBytes);
+        session.settings().limitQueries(resultBytes);
+        statements = new ClientStatements(recent);
     }
 
     /** Runs one statement. The host's relations, if there are any, are for a query alone. */

@@ -124,9 +124,16 @@ public final class HttpService implements AutoCloseable {
                             "ForbiddenException",
                             "without a token, this server answers only to localhost or its address"));
         }
-        return request.uri().equals(HEALTH) || hasToken(request.headers().get(HttpHeaderNames.AUTHORIZATION, ""), token)
+        return isHealthCheck(request) || hasToken(request.headers().get(HttpHeaderNames.AUTHORIZATION, ""), token)
                 ? Optional.empty()
                 : Optional.of(Response.error(401, "NotAuthorizedException", "the token is missing or wrong"));
+    }
+
+    /** It needs no token, so it may bring no body to be held. */
+    private static boolean isHealthCheck(HttpRequest request) {
+        return request.uri().equals(HEALTH)
+                && HttpUtil.getContentLength(request, 0L) == 0
+                && !HttpUtil.isTransferEncodingChunked(request);
     }
 
     /** A browser gives the token as the password of any user. */

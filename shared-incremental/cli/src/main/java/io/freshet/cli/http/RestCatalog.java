@@ -123,6 +123,7 @@ final class RestCatalog implements AutoCloseable {
                                 .orElse(Namespace.empty())));
         routes.put(Endpoint.V1_CREATE_NAMESPACE, request -> {
             CreateNamespaceRequest creation = request.body(CreateNamespaceRequest.class);
+            checkArgument(!creation.namespace().isEmpty(), "a namespace needs a name");
             Stream.of(creation.namespace().levels()).forEach(RestCatalog::checkName);
             return CatalogHandlers.createNamespace(namespaces, creation);
         });

@@ -15,6 +15,7 @@ import io.freshet.engine.type.Interval;
 import io.freshet.engine.type.Kind;
 import io.freshet.engine.type.Type;
 import io.freshet.engine.value.TextForms;
+import io.freshet.sql.parser.ScriptStatement;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import java.math.BigDecimal;
@@ -162,6 +163,12 @@ final class BinaryValues {
                                             .replace("\\", "\\\\")
                                             .replace("\"", "\\\"")
                                     + '"');
+            if (text.length() > ScriptStatement.MAX_BYTES) {
+                throw new Refusal(
+                        Refusal.LIMIT,
+                        "as text, an array parameter exceeds the limit of %d MiB"
+                                .formatted(ScriptStatement.MAX_BYTES >> 20));
+            }
         }
         return text.toString();
     }

@@ -26,7 +26,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -37,7 +36,6 @@ final class ClientSettings {
     private static final String TIME_ZONE = "timezone";
     private static final String SEARCH_PATH = "search_path";
     private static final String TIMEOUT = "statement_timeout";
-    private static final Pattern POSIX_ZONE = Pattern.compile("GMT([+-])(\\d\\d:\\d\\d)");
     private static final Pattern OPTION = Pattern.compile("(?:-c\\s*|--)([\\w.]+)=((?:\\\\.|\\S)*)");
 
     /** Those that have one value, each with a pattern for the spellings that a SET may give it. */
@@ -217,9 +215,7 @@ final class ClientSettings {
         }
         switch (name) {
             case TIME_ZONE -> {
-                // pgjdbc spells an offset as POSIX does, where west is positive.
-                Matcher posix = POSIX_ZONE.matcher(value);
-                setInSession(name, posix.matches() ? (posix.group(1).equals("+") ? "-" : "+") + posix.group(2) : value);
+                setInSession(name, value);
                 zone = session.timeZone();
             }
             case SEARCH_PATH -> session.useSchema(firstSchema(value));

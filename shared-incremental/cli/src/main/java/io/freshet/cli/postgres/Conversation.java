@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
@@ -29,6 +30,7 @@ final class Conversation implements AutoCloseable {
     private final Map<String, Prepared> statements = new HashMap<>();
     private final Map<String, Portal> portals = new HashMap<>();
     private final Interpreter interpreter;
+    private final ResultMemory results;
     private long keptCharacters;
     private boolean skipsToSync;
     private volatile boolean running;
@@ -41,6 +43,7 @@ final class Conversation implements AutoCloseable {
         this.replies = replies;
         this.startup = startup;
         interpreter = new Interpreter(service, startup, this::deallocate);
+        results = service.resultMemory();
     }
 
     void begin(long key) {
@@ -116,11 +119,11 @@ final class Conversation implements AutoCloseable {
     }
 
     private void query(String text) {
-        for (Supplier<Prepared> statement : Prepared.split(text, new int[0])) {
-            try (Portal portal = new Portal(service, statement.get(), List.of(), Formats.TEXT)) {
+        Prepared.split(text, new int[0]).forEachRemaining(statement -> {
+            try (Portal portal = new Portal(results, statement, List.of(), Formats.TEXT)) {
                 run(portal, Long.MAX_VALUE, true);
             }
-        }
+        });
     }
 
     private void parse(Message message) {
@@ -132,11 +135,11 @@ final class Conversation implements AutoCloseable {
             throw new Refusal("42P05", "prepared statement \"" + name + "\" already exists");
         }
         deallocate(name);
-        List<Supplier<Prepared>> found = Prepared.split(text, oids);
-        if (found.size() > 1) {
+        Iterator<Prepared> found = Prepared.split(text, oids);
+        Prepared statement = found.next();
+        if (found.hasNext()) {
             throw new Refusal("42601", "a prepared statement cannot hold several commands");
         }
-        Prepared statement = found.get(0).get();
         keep(name.isEmpty() ? 0 : name.length() + statement.size());
         statements.put(name, statement);
         replies.send('1');
@@ -191,7 +194,7 @@ final class Conversation implements AutoCloseable {
         if (portals.size() >= MOST_PORTALS) {
             throw new Refusal(Refusal.LIMIT, "a connection may have at most " + MOST_PORTALS + " open portals");
         }
-        Portal portal = new Portal(service, statement, parameters, message.formats());
+        Portal portal = new Portal(results, statement, parameters, message.formats());
         keep(name.isEmpty() ? 0 : name.length() + portal.size());
         portals.put(name, portal);
         replies.send('2');

@@ -44,7 +44,7 @@ final class Interpreter {
                                 shell.schema(),
                                 shell.timeZone(),
                                 ImmutableSet.of(shell.catalog(), database),
-                                shell.access()),
+                                service.access()),
                         service.limits().queryBytes());
         settings = new ClientSettings(session, user, database);
     }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A statement with its parameters' values, and how far its rows have been sent. */
 final class Portal implements AutoCloseable {
-    private final PostgresService service;
+    private final ResultMemory memory;
     private final Prepared statement;
     private final List<Parameter> parameters;
     private final Formats formats;
@@ -23,10 +23,11 @@ final class Portal implements AutoCloseable {
     private @Nullable Answer answer;
     private @Nullable Delta batch;
     private int nextRow;
+    private long heldBytes;
     private boolean closed;
 
-    Portal(PostgresService service, Prepared statement, List<Parameter> parameters, Formats formats) {
-        this.service = service;
+    Portal(ResultMemory memory, Prepared statement, List<Parameter> parameters, Formats formats) {
+        this.memory = memory;
         this.statement = statement;
         this.parameters = parameters;
         this.formats = formats;
@@ -52,16 +53,28 @@ final class Portal implements AutoCloseable {
     /** Runs the statement unless it has run, and gives its columns. */
     Schema start(Interpreter interpreter) {
         if (answer == null) {
-            Answer started = interpreter.execute(statement, parameters);
-            if (!service.hold(started.heldBytes())) {
-                started.rows().close();
-                throw new Refusal("53200", "the results that clients have yet to read fill the memory kept for them");
+            // Once a statement has changed a table or moved a cursor, its rows must reach the client.
+            if (!statement.isQuery() && statement.mayReturnRows()) {
+                memory.checkRoom(0, 0);
             }
+            Answer started = interpreter.execute(statement, parameters);
             answer = started;
+            hold(started.heldBytes());
             formats.check(started.schema().size(), "columns");
             statement.checkUnchanged(started.schema());
         }
         return answer.schema();
+    }
+
+    /** Notes that it now holds this many bytes, if that is more than before. */
+    private void hold(long bytes) {
+        if (bytes > heldBytes) {
+            if (statement.isQuery()) {
+                memory.checkRoom(bytes - heldBytes, heldBytes);
+            }
+            memory.add(bytes - heldBytes);
+            heldBytes = bytes;
+        }
     }
 
     /** Sends the next rows, and then whether there may be more. {@code between} runs after each. */
@@ -71,7 +84,7 @@ final class Portal implements AutoCloseable {
         long sent = 0;
         while (!closed && sent < most) {
             if (batch == null || nextRow == batch.size()) {
-                batch = BatchLimit.within(service.limits().queryBytes(), started.rows()::next);
+                batch = BatchLimit.within(memory.batchBytes(), started.rows()::next);
                 nextRow = 0;
                 if (batch == null) {
                     close();
@@ -84,6 +97,8 @@ final class Portal implements AutoCloseable {
         }
         sendNotices(started, replies);
         if (!closed) {
+            // The client may leave a streamed batch here for as long as it likes.
+            hold(batch == null ? 0 : batch.retainedBytes());
             replies.send('s');
             return;
         }
@@ -105,7 +120,8 @@ final class Portal implements AutoCloseable {
     public void close() {
         if (answer != null && !closed) {
             closed = true;
-            service.release(answer.heldBytes());
+            batch = null;
+            memory.add(-heldBytes);
             answer.rows().close();
         }
     }

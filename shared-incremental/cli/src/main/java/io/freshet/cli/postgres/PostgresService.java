@@ -1,6 +1,7 @@
 package io.freshet.cli.postgres;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.freshet.runtime.Access;
 import io.freshet.runtime.Freshet;
 import io.freshet.runtime.deployment.Threads;
 import io.netty.channel.Channel;
@@ -25,6 +26,7 @@ public final class PostgresService implements AutoCloseable {
 
     private final Freshet freshet;
     private final Limits limits;
+    private final Access access;
     private final @Nullable Scram scram;
     private final @Nullable SslContext tls;
     private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("client"));
@@ -46,9 +48,11 @@ public final class PostgresService implements AutoCloseable {
      */
     public record Limits(int connections, long queryBytes, long resultBytes, Duration patience) {}
 
-    public PostgresService(Freshet freshet, Limits limits, @Nullable String password, @Nullable SslContext tls) {
+    public PostgresService(
+            Freshet freshet, Limits limits, Access access, @Nullable String password, @Nullable SslContext tls) {
         this.freshet = freshet;
         this.limits = limits;
+        this.access = access;
         this.tls = tls;
         scram = password == null ? null : new Scram(password);
     }
@@ -81,6 +85,10 @@ public final class PostgresService implements AutoCloseable {
 
     Limits limits() {
         return limits;
+    }
+
+    Access access() {
+        return access;
     }
 
     @Nullable
@@ -121,20 +129,9 @@ public final class PostgresService implements AutoCloseable {
         failures.add(failed ? 1 : 0);
     }
 
-    /** Accounts for rows that wait for a client, and says whether there is room. A single result always has it. */
-    boolean hold(long bytes) {
-        long before = heldBytes.getAndAdd(bytes);
-        if (before > 0
-                && before + bytes > limits.resultBytes()
-                && bytes > limits.resultBytes() / limits.connections()) {
-            release(bytes);
-            return false;
-        }
-        return true;
-    }
-
-    void release(long bytes) {
-        heldBytes.addAndGet(-bytes);
+    /** A new connection's part. */
+    ResultMemory resultMemory() {
+        return new ResultMemory(limits, heldBytes);
     }
 
     /** Cancels all statements, and ends all connections. */

@@ -1,6 +1,6 @@
 package io.freshet.cli.postgres;
 
-import com.google.common.collect.Iterables;
+import com.google.common.collect.Iterators;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.type.Kind;
 import io.freshet.engine.type.Schema;
@@ -13,6 +13,7 @@ import io.freshet.sql.parser.Tokens;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class Prepared {
     private static final Set<String> QUERY_VERBS = Set.of("select", "with", "values", "table", "(");
     private static final Set<String> LISTING_VERBS = Set.of("show", "describe", "desc", "explain", "fetch");
+    private static final int PIECE_CHARACTERS = 1 << 16;
 
     private final String whole;
     private final int start;
@@ -49,20 +51,38 @@ final class Prepared {
         }
     }
 
-    /** The statements of a text, each read when its turn comes. A text with none gives one that is empty. */
-    static List<Supplier<Prepared>> split(String whole, int[] declaredOids) {
+    /** The statements of a text, each found and read when its turn comes. A text with none gives one that is empty. */
+    static Iterator<Prepared> split(String whole, int[] declaredOids) {
         ScriptSplitter splitter = new ScriptSplitter();
-        List<Supplier<Prepared>> statements = new ArrayList<>();
-        int line = 1;
-        int lineStart = 0;
-        for (ScriptStatement statement : Iterables.concat(splitter.feed(whole), splitter.finish())) {
-            for (; line < statement.line(); line++) {
-                lineStart = whole.indexOf('\n', lineStart) + 1;
-            }
-            int start = lineStart + statement.column() - 1;
-            statements.add(() -> new Prepared(whole, start, statement.text(), declaredOids));
+        Iterator<ScriptStatement> found = Iterators.concat(Iterators.transform(
+                IntStream.rangeClosed(0, whole.length() / PIECE_CHARACTERS + 1).iterator(), piece -> {
+                    int from = piece * PIECE_CHARACTERS;
+                    return from > whole.length()
+                            ? splitter.finish().iterator()
+                            : splitter.feed(whole.substring(from, Math.min(whole.length(), from + PIECE_CHARACTERS)))
+                                    .iterator();
+                }));
+        if (!found.hasNext()) {
+            return Iterators.singletonIterator(new Prepared("", 0, "", declaredOids));
         }
-        return statements.isEmpty() ? List.of(() -> new Prepared("", 0, "", declaredOids)) : statements;
+        return new Iterator<>() {
+            private int line = 1;
+            private int lineStart;
+
+            @Override
+            public boolean hasNext() {
+                return found.hasNext();
+            }
+
+            @Override
+            public Prepared next() {
+                ScriptStatement statement = found.next();
+                for (; line < statement.line(); line++) {
+                    lineStart = whole.indexOf('\n', lineStart) + 1;
+                }
+                return new Prepared(whole, lineStart + statement.column() - 1, statement.text(), declaredOids);
+            }
+        };
     }
 
     String text() {

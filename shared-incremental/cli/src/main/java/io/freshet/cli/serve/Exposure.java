@@ -1,5 +1,6 @@
 package io.freshet.cli.serve;
 
+import io.freshet.runtime.Access;
 import io.netty.handler.ssl.SslContext;
 import java.net.InetAddress;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +10,8 @@ record Exposure(
         InetAddress host,
         @Nullable String password,
         @Nullable String token,
-        @Nullable SslContext tls) {
+        @Nullable SslContext tls,
+        Access access) {
     @Override
     public String toString() {
         return host.toString();

@@ -51,8 +51,8 @@ public final class ServeCommand implements Callable<Integer> {
         int httpPort = listeners.listen(
                 exposure.host(), options.httpPort, "--http-port", HttpService.MOST_CONNECTIONS, http::accept);
         Freshet freshet = lifetime.open(() -> Freshet.open(settings));
-        PostgresService postgres =
-                lifetime.open(() -> new PostgresService(freshet, limits, exposure.password(), exposure.tls()));
+        PostgresService postgres = lifetime.open(
+                () -> new PostgresService(freshet, limits, exposure.access(), exposure.password(), exposure.tls()));
         // There is room beyond the limit, so that a client can still cancel, or be told why it is refused.
         int port = listeners.listen(
                 exposure.host(), options.port, "--port", 2 * limits.connections() + 16, postgres::accept);

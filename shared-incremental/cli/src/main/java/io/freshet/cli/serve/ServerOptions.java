@@ -5,6 +5,8 @@ import io.freshet.cli.postgres.PostgresService;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.Options;
+import io.freshet.runtime.Access;
+import io.freshet.runtime.LocalPaths;
 import io.freshet.runtime.Quantities;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
@@ -62,6 +64,12 @@ final class ServerOptions {
     @Nullable
     Path key;
 
+    @Option(
+            names = "--allow-path",
+            paramLabel = "DIR",
+            description = "A folder whose files SQL may name. Default: any on loopback, and otherwise none.")
+    List<Path> allowedFolders = new ArrayList<>();
+
     @Option(names = "--max-connections", paramLabel = "N", description = "Of PostgreSQL clients. Default: 100.")
     int connections = 100;
 
@@ -109,7 +117,22 @@ final class ServerOptions {
             throw invalid(
                     host + " is not a loopback address, so the server needs " + String.join(" and ", missing), null);
         }
-        return new Exposure(address, password, token, tls());
+        boolean open = address.isLoopbackAddress() && allowedFolders.isEmpty();
+        return new Exposure(
+                address, password, token, tls(), open ? Access.ALL : within(new LocalPaths(allowedFolders)));
+    }
+
+    private static Access within(LocalPaths paths) {
+        return new Access() {
+            @Override
+            public void checkLocation(String location) {
+                if (!paths.allows(location)) {
+                    throw new FreshetException(
+                            ErrorCode.ACCESS_DENIED,
+                            "cannot use the server's path '" + location + "', which is not under any --allow-path");
+                }
+            }
+        };
     }
 
     private static @Nullable String secret(@Nullable Path file, @Nullable String variable, String noun) {

@@ -86,6 +86,8 @@ class AccessTest {
             try (Connection sql =
                     server.connect("password=p%C3%A4ssword", "sslmode=verify-full", "sslrootcert=" + certificate)) {
                 assertThat(run(sql, "SELECT current_user")).containsExactly("root");
+                assertThatThrownBy(() -> run(sql, fileSource(home.resolve("token"))))
+                        .hasMessageContaining("--allow-path");
             }
             assertThatThrownBy(() -> server.connect("password=password", "sslmode=require"))
                     .hasMessageContaining("password authentication failed");
@@ -105,8 +107,34 @@ class AccessTest {
                 assertThat(status(client, server.address(path), basic)).as(path).isEqualTo(200);
             }
             Server.await(() -> status(client, server.address("/health"), "") == 200);
+            HttpRequest withBody = HttpRequest.newBuilder(server.address("/health"))
+                    .method("GET", HttpRequest.BodyPublishers.ofString("held"))
+                    .build();
+            assertThat(client.send(withBody, HttpResponse.BodyHandlers.discarding())
+                            .statusCode())
+                    .isEqualTo(401);
             assertThat(server.errors()).isEmpty();
         }
+    }
+
+    @Test
+    void statementsNameOnlyTheAllowedFolders() throws Exception {
+        Path events = Files.createDirectory(home.resolve("events"));
+        Files.writeString(events.resolve("1.jsonl"), "{\"n\": 1}\n");
+        Path other = Path.of(file("events.jsonl", "{\"n\": 2}\n"));
+        Path link = Files.createSymbolicLink(events.resolve("link"), other);
+        try (Server server = new Server(home, "--allow-path", events.toString());
+                Connection sql = server.connect()) {
+            for (Path outside : List.of(other, link, events.resolve("../events.jsonl"))) {
+                assertThatThrownBy(() -> run(sql, fileSource(outside))).hasMessageContaining("--allow-path");
+            }
+            run(sql, fileSource(events.resolve("*.jsonl")));
+            assertThat(run(sql, "SELECT * FROM s")).containsExactly("1");
+        }
+    }
+
+    private static String fileSource(Path path) {
+        return "CREATE SOURCE s (n INT) WITH (connector = 'file', path = '" + path + "') FORMAT PLAIN ENCODE JSON";
     }
 
     @Test

@@ -149,7 +149,8 @@ class HostedCatalogTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "null", "[", "{}", "{\"namespace\": 1}", "{\"table-changes\": [{}]}"})
+    @ValueSource(
+            strings = {"", "null", "[", "{}", "{\"namespace\": 1}", "{\"namespace\": []}", "{\"table-changes\": [{}]}"})
     void aMalformedRequestIsABadRequest(String body) throws Exception {
         for (String path : List.of("namespaces", "transactions/commit", "tables/rename")) {
             HttpResponse<String> response = server.send(HttpRequest.newBuilder(server.address("/catalog/v1/" + path))

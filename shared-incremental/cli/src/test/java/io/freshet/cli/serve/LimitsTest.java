@@ -9,9 +9,15 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -31,6 +37,7 @@ class LimitsTest {
 
     @BeforeAll
     static void start(@TempDir Path home) throws Exception {
+        Files.writeString(home.resolve("freshet.properties"), "parallelism=1");
         server = new Server(home, "--max-connections", "3", "--query-memory", "1MB", "--send-timeout", "2s");
         sql = server.connect();
         run(sql, """
@@ -67,6 +74,7 @@ class LimitsTest {
                 "SELECT * FROM wide ORDER BY n",
                 "SELECT * FROM generate_series(1, 1000000000000)",
                 "SELECT sum(length(repeat(n::varchar, 3000000))) FROM t",
+                "INSERT INTO t SELECT length(repeat(n::varchar, 3000000)) FROM t",
                 "SELECT repeat(padding, 100000) FROM wide",
                 "SELECT repeat(padding, 100000) FROM wide WHERE n < 1000",
                 "SELECT padding || repeat('x', 10000000) FROM wide"
@@ -78,6 +86,47 @@ class LimitsTest {
     @Test
     void aScanOfMoreThanTheLimitIsStreamed() throws SQLException {
         assertThat(run(sql, "SELECT * FROM wide WHERE n % 20001 > 0")).hasSize(20_000);
+    }
+
+    @Test
+    void matchesTooLargeToHoldAreScanned() throws SQLException {
+        run(sql, "CREATE MATERIALIZED VIEW wider AS SELECT n, repeat('x', 2500) || n AS padding FROM t WHERE n > 4000");
+        assertThat(run(sql, "SELECT length(padding) FROM wider WHERE n > 5000")).hasSize(15_000);
+    }
+
+    @Test
+    void aStatementIsLimitedWithItsParametersInPlace() throws SQLException {
+        try (PreparedStatement query = sql.prepareStatement("SELECT ?" + ", $1".repeat(4000))) {
+            query.setString(1, "x".repeat(4 << 20));
+            assertThatThrownBy(query::execute).hasMessageContaining("16 MiB");
+        }
+    }
+
+    @Test
+    void aSessionsSettingsAreLimited() throws SQLException {
+        try (Connection connection = server.connect()) {
+            String many = IntStream.range(0, 300)
+                    .mapToObj(n -> "SET rw_" + n + " = 1;")
+                    .collect(Collectors.joining());
+            assertThatThrownBy(() -> run(connection, many)).hasMessageContaining("at most 256 settings");
+        }
+    }
+
+    @Test
+    void anEndlessQueryStopsNoOtherClients() throws Exception {
+        try (Connection busy = server.connect();
+                Statement endless = busy.createStatement()) {
+            FutureTask<Boolean> result =
+                    new FutureTask<>(() -> endless.execute("SELECT count(*) FROM generate_series(1, 1000000000000)"));
+            new Thread(result).start();
+            Server.await(() -> Thread.getAllStackTraces().keySet().stream()
+                    .anyMatch(thread -> thread.getName().startsWith("freshet-query")
+                            && thread.getState() == Thread.State.RUNNABLE));
+
+            assertThat(run(sql, "SELECT max(n) FROM wide")).containsExactly("20000");
+            endless.cancel();
+            assertThatThrownBy(result::get).hasMessageContaining("cancelled");
+        }
     }
 
     @Test

@@ -75,6 +75,47 @@ class LookupTest {
         }
     }
 
+    /** Each row is twice in a file and twice in the tail. Cast to a number, the same filter goes through no index. */
+    @Test
+    void anIndexFindsWhatAScanDoesForEveryType() throws Exception {
+        Map<String, List<String>> samples = Map.of(
+                "i", List.of("0", "-1", "2147483648", "1.5", "'1'"),
+                "d", List.of("1", "1.25", "1.249", "'1.249'", "1.25e0"),
+                "r", List.of("0", "1.1", "'1.1'", "'NaN'"),
+                "s", List.of("''", "'é'", "'z'"),
+                "day", List.of("'2020-01-01'", "TIMESTAMP '2020-01-01 10:00'"),
+                "at", List.of("'2020-01-01 01:00+01'", "DATE '2020-01-01'"));
+        String insert = """
+                INSERT INTO t SELECT i, d, r::real, s, day::date, day::timestamptz FROM generate_series(1, 2), (VALUES
+                  (0, 1.25, '-0', '', '2020-01-01'), (1, 1, '1.1', 'é', '2020-01-02'), (-1, -1, 'NaN', 'z', '1969-12-31'),
+                  (NULL, NULL, NULL, NULL, NULL)) x (i, d, r, s, day)""";
+        Files.writeString(home.resolve("freshet.properties"), "checkpoint.interval=1h");
+        try (Server server = new Server(home);
+                Connection sql = server.connect()) {
+            run(sql, """
+                    SET TIME ZONE 'UTC';
+                    CREATE TABLE t (i INT, d DECIMAL(5,2), r REAL, s VARCHAR, day DATE, at TIMESTAMPTZ);
+                    CREATE MATERIALIZED VIEW v AS SELECT * FROM t;
+                    %s; FLUSH; %1$s""".formatted(insert));
+            assertThat(run(sql, "SELECT i FROM v WHERE r = 0")).containsExactly("0", "0", "0", "0");
+            assertThat(run(sql, "SELECT i FROM v WHERE i = 0 OR d = 1")).hasSize(8);
+            for (String exact : List.of("d = ANY('{1.249,1}')", "i >= 0 AND (ARRAY[d] = '{1.249}' OR d = 1)")) {
+                assertThat(run(sql, "SELECT i FROM v WHERE " + exact)).as(exact).containsExactly("1", "1", "1", "1");
+            }
+            for (Map.Entry<String, List<String>> column : samples.entrySet()) {
+                for (String value : column.getValue()) {
+                    for (String operator : List.of(" = ", " <= ")) {
+                        String filter = column.getKey() + operator + value;
+                        assertThat(run(sql, "SELECT i FROM v WHERE " + filter))
+                                .as(filter)
+                                .containsExactlyInAnyOrderElementsOf(
+                                        run(sql, "SELECT i FROM v WHERE (" + filter + ")::int + 1 = 2 LIMIT 100"));
+                    }
+                }
+            }
+        }
+    }
+
     @Test
     void aRepeatedLookupReadsNoDataFile() throws Exception {
         try (Server server = new Server(home);
@@ -100,6 +141,15 @@ class LookupTest {
             }
 
             assertThat(run(sql, "SELECT opposite FROM v WHERE id = 777")).containsExactly("-777");
+            for (String two : List.of("id = ANY('{5,NULL,7,5}')", "id = ANY(ARRAY[5, 7])", "id = 5 OR id = 7")) {
+                assertThat(run(sql, "SELECT opposite FROM v WHERE " + two)).containsExactlyInAnyOrder("-5", "-7");
+            }
+            try (PreparedStatement any = sql.prepareStatement("SELECT opposite FROM v WHERE id = ANY(?)")) {
+                any.setObject(1, new short[] {5, 7});
+                assertThat(rows(any.executeQuery())).containsExactlyInAnyOrder("-5", "-7");
+                any.setNull(1, java.sql.Types.ARRAY);
+                assertThat(rows(any.executeQuery())).isEmpty();
+            }
             assertThatThrownBy(() -> run(sql, "SELECT sum(opposite) FROM v")).hasMessageContaining("is gone");
         }
     }

@@ -238,6 +238,45 @@ class ProtocolTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            'UTC+3'     | 09:00:00-03
+            'GMT-05:30' | 17:30:00+05:30
+            '+5:30'     | 06:30:00-05:30
+            '+05'       | 17:00:00+05
+            -8          | 04:00:00-08
+            """)
+    void aZonesOffsetHasPostgresSign(String zone, String noon) throws SQLException {
+        try (Connection connection = server.connect()) {
+            run(connection, "SET TIME ZONE " + zone);
+            assertThat(run(connection, "SELECT '2030-01-01 12:00Z'::timestamptz"))
+                    .containsExactly("2030-01-01 " + noon);
+        }
+    }
+
+    @Test
+    void aDefinitionKeepsItsParametersValues() throws SQLException {
+        run(sql, "CREATE TABLE shop.prices (n INT); INSERT INTO shop.prices VALUES (1), (9)");
+        try (PreparedStatement create =
+                sql.prepareStatement("CREATE MATERIALIZED VIEW shop.dear AS SELECT n FROM shop.prices WHERE n > ?")) {
+            create.setInt(1, 7);
+            create.execute();
+        }
+        assertThat(run(sql, "SHOW CREATE MATERIALIZED VIEW shop.dear").get(0)).contains("'7'");
+        run(sql, "ALTER TABLE shop.prices ADD COLUMN note VARCHAR; INSERT INTO shop.prices (n) VALUES (7), (8)");
+        assertThat(run(sql, "SELECT n FROM shop.dear ORDER BY n")).containsExactly("8", "9");
+    }
+
+    @Test
+    void aLongScriptIsRunWholeAndItsErrorIsPlaced() throws SQLException {
+        String script = ("SET application_name = '" + ";".repeat(30_000) + "';\n").repeat(5) + "SELECT ";
+        try (Connection connection = server.connect("preferQueryMode=simple")) {
+            PSQLException error = catchThrowableOfType(PSQLException.class, () -> run(connection, script + "nme"));
+            assertThat(error.getServerErrorMessage().getPosition()).isEqualTo(script.length() + 1);
+            assertThat(run(connection, "SHOW application_name")).containsExactly(";".repeat(30_000));
+        }
+    }
+
     @Test
     void jdbcMetadataListsRelationsColumnsAndKeys() throws SQLException {
         DatabaseMetaData metadata = sql.getMetaData();

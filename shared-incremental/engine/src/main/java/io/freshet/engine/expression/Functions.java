@@ -38,6 +38,14 @@ public final class Functions {
         return Coercions.convert(value, target, Coercions.Context.EXPLICIT);
     }
 
+    /** The type in which a quoted literal is compared with values of this one. Decimals keep their own digits. */
+    public static Type comparedType(Expression untyped, Type other) {
+        Type exact = untyped instanceof Expression.Literal literal && literal.text() != null
+                ? Resolver.exactType(literal.text(), other)
+                : null;
+        return exact == null ? other : exact;
+    }
+
     /** The cast of INSERT and UPDATE, which reads text only from a literal. */
     public static Expression assign(Expression value, Type target) {
         return Coercions.convert(value, target, Coercions.Context.ASSIGNMENT);

@@ -1,5 +1,7 @@
 package io.freshet.engine.expression;
 
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.Spelling;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Picks the overload whose parameters are nearest to a call's arguments. */
@@ -100,14 +103,14 @@ final class Resolver {
         return total;
     }
 
-    /** Types each untyped literal that is to be a decimal by its own digits, so that it is not rounded. */
+    /** Types each untyped literal that is to be a decimal, or an array of them, by its own digits, so that it is not rounded. */
     private static Operands withDecimalLiterals(Operands operands, Signature signature) {
         List<Expression> arguments = new ArrayList<>(operands.arguments());
         Set<Integer> untyped = new HashSet<>(operands.untyped());
         for (int index : operands.untyped()) {
             String text = operands.literal(index);
-            if (text != null && signature.parameters().get(index).kind() == Kind.DECIMAL) {
-                Type own = decimalType(text);
+            if (text != null) {
+                Type own = exactType(text, signature.parameters().get(index));
                 if (own != null) {
                     arguments.set(index, Functions.cast(arguments.get(index), own));
                     untyped.remove(index);
@@ -115,6 +118,19 @@ final class Resolver {
             }
         }
         return new Operands(arguments, untyped);
+    }
+
+    /** Null unless the wanted type is such that it might round the text. */
+    static @Nullable Type exactType(String text, Type wanted) {
+        if (wanted.kind() != Kind.ARRAY || wanted.element().kind() != Kind.DECIMAL) {
+            return wanted.kind() == Kind.DECIMAL ? decimalType(text) : null;
+        }
+        List<Type> elements = Splitter.on(CharMatcher.anyOf("{},\""))
+                .omitEmptyStrings()
+                .splitToStream(text)
+                .flatMap(element -> Stream.ofNullable(decimalType(element)))
+                .toList();
+        return Functions.commonType(elements).map(Type::array).orElse(null);
     }
 
     private static @Nullable Type decimalType(String text) {

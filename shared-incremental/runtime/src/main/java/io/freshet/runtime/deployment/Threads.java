@@ -7,8 +7,10 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,12 +22,16 @@ public final class Threads implements AutoCloseable {
     private final List<ExecutorService> pools = new ArrayList<>();
     private final Executor steps;
     private final Executor queries;
+    private final @Nullable Semaphore queryPlaces;
+    private final int parallelism;
     private final Executor background;
 
     Threads(Host host, int parallelism) {
         Host.Driver driver = host.driver().orElse(null);
         steps = driver != null ? Runnable::run : own(Executors.newFixedThreadPool(parallelism, named("step")));
-        queries = driver != null ? Runnable::run : own(Executors.newFixedThreadPool(parallelism, named("query")));
+        queries = driver != null ? Runnable::run : own(Executors.newCachedThreadPool(named("query")));
+        queryPlaces = driver != null ? null : new Semaphore(parallelism, true);
+        this.parallelism = parallelism;
         background = driver != null ? driver::background : own(Executors.newCachedThreadPool(named("background")));
     }
 
@@ -51,8 +57,8 @@ public final class Threads implements AutoCloseable {
         return steps;
     }
 
-    public Executor queries() {
-        return queries;
+    public QueryTasks newQuery() {
+        return new QueryTasks(queries, queryPlaces, parallelism);
     }
 
     public Executor background() {

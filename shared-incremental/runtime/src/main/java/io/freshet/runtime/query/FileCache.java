@@ -6,6 +6,7 @@ import com.google.common.base.Throwables;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.util.concurrent.UncheckedExecutionException;
+import io.freshet.engine.data.BatchLimit;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.memory.MemoryBudget;
 import java.time.Duration;
@@ -33,7 +34,9 @@ public final class FileCache {
     }
 
     KeyIndex index(String file, IndexKey key, boolean sorted, Supplier<KeyIndex> builder) {
-        return indexes.get(new Part(file, List.of(key.name(), sorted)), builder);
+        // An index serves all queries, so its limit is the room for it, whoever builds it.
+        return indexes.get(
+                new Part(file, List.of(key.name(), sorted)), () -> BatchLimit.within(indexes.capacity, builder));
     }
 
     Delta block(String file, int number, Supplier<Delta> reader) {
@@ -42,16 +45,18 @@ public final class FileCache {
 
     private static final class Shelf<T> {
         private final MemoryBudget budget;
+        private final long capacity;
         private final ToLongFunction<T> size;
         private final Cache<Part, T> cache;
 
         Shelf(MemoryBudget budget, ToLongFunction<T> size) {
             this.budget = budget;
             this.size = size;
+            capacity = budget.limit() / BUDGET_DIVISOR;
             cache = CacheBuilder.newBuilder()
                     .concurrencyLevel(1)
                     .expireAfterAccess(IDLE)
-                    .maximumWeight((budget.limit() / BUDGET_DIVISOR) >> 10)
+                    .maximumWeight(capacity >> 10)
                     .<Part, T>weigher((part, value) -> 1 + (int) (size.applyAsLong(value) >> 10))
                     .removalListener(gone -> budget.add(-size.applyAsLong(requireNonNull(gone.getValue()))))
                     .build();

@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.engine.data.BatchLimit;
 import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.data.ColumnBuilder;
 import io.freshet.engine.data.Delta;
@@ -22,6 +25,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
@@ -85,12 +89,23 @@ public final class IndexedRows {
         IndexedRows next =
                 new IndexedRows(cache, table, columns, newImage, newMemory, sameFiles ? segments.get() : null);
         for (Use use : used.values()) {
-            next.segments.get().forEach(segment -> segment.prepare(use));
-            if (!next.memory.isEmpty()) {
-                next.memoryIndex(use.key());
+            try {
+                next.prepare(use);
+            } catch (FreshetException e) {
+                // An index that is too large must not stop the lookups by other keys.
+                if (e.code() != ErrorCode.LIMIT_EXCEEDED) {
+                    throw e;
+                }
             }
         }
         return next;
+    }
+
+    private void prepare(Use use) {
+        segments.get().forEach(segment -> segment.prepare(use));
+        if (!memory.isEmpty()) {
+            memoryIndex(use.key());
+        }
     }
 
     private List<Segment> listFiles() {
@@ -164,7 +179,9 @@ public final class IndexedRows {
             }
             last = match;
         }
-        return Delta.inserts(matches.size(), ColumnBuilder.build(builders));
+        Delta rows = Delta.inserts(matches.size(), ColumnBuilder.build(builders));
+        BatchLimit.check(rows.retainedBytes());
+        return rows;
     }
 
     /** A row of a file, or with no segment one in memory. */
@@ -218,7 +235,11 @@ public final class IndexedRows {
 
         private List<Delta> read(List<BoundColumn> wanted, long start, long end) {
             List<Delta> rows = new ArrayList<>();
-            reader.read(file, wanted, Positions.range(start, end)).forEach(rows::add);
+            AtomicLong bytes = new AtomicLong();
+            reader.read(file, wanted, Positions.range(start, end)).forEach(batch -> {
+                BatchLimit.check(bytes.addAndGet(batch.retainedBytes()));
+                rows.add(batch);
+            });
             return rows;
         }
     }

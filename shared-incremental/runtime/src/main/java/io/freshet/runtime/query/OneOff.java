@@ -23,6 +23,7 @@ import io.freshet.engine.stage.StageWork;
 import io.freshet.engine.stage.StepFacts;
 import io.freshet.engine.type.Type;
 import io.freshet.runtime.deployment.Deployment;
+import io.freshet.runtime.deployment.QueryTasks;
 import io.freshet.runtime.execute.LocalExecutor;
 import io.freshet.runtime.execute.StageExecutor;
 import io.freshet.sql.Selection;
@@ -131,18 +132,20 @@ public final class OneOff {
                 .map(stage ->
                         StageWork.fresh(stage, splits.getOrDefault(stage.id(), List.of()), !stage.source(), partitions))
                 .toList();
-        Executor threads = task -> deployment
-                .threads()
-                .queries()
-                .execute(() -> BatchLimit.within(resultBytes, () -> {
-                    task.run();
-                    return true;
-                }));
+        QueryTasks tasks = deployment.threads().newQuery();
+        BooleanSupplier betweenBatches = () -> {
+            tasks.giveWay();
+            return cancelled.getAsBoolean();
+        };
+        Executor threads = task -> tasks.execute(() -> BatchLimit.within(resultBytes, () -> {
+            task.run();
+            return true;
+        }));
         try (LocalExecutor executor = new LocalExecutor(
                 partitions,
                 threads,
                 deployment.scratch(),
-                cancelled,
+                betweenBatches,
                 LongMath.saturatedMultiply(resultBytes, SPILL_FACTOR))) {
             StageExecutor.Outcome outcome = executor.run(StepFacts.oneOff(clockMicros), stages);
             for (Throwable failure : outcome.failures().values()) {

@@ -2,6 +2,7 @@ package io.freshet.runtime.query;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
+import io.freshet.engine.data.ArrayColumn;
 import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.data.Column;
 import io.freshet.engine.data.Delta;
@@ -25,11 +26,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds, through an index, a few rows among which are all that pass a filter on a scan. It tries the filter's equalities
- * together, then each IN list, then each column's bounds. It belongs to one thread.
+ * together, then each IN list or array, then each column's bounds. It belongs to one thread.
  */
 public final class Search {
     private static final Map<String, String> MIRRORED = Map.of("=", "=", "<", ">", "<=", ">=", ">", "<", ">=", "<=");
@@ -46,12 +48,21 @@ public final class Search {
         Map<Operand, List<Expression>> lists = new LinkedHashMap<>();
         Map<Operand, Expression> lower = new LinkedHashMap<>();
         Map<Operand, Expression> upper = new LinkedHashMap<>();
+        Map<Operand, Expression> arrays = new LinkedHashMap<>();
         for (Expression condition : conditions) {
-            if (!(condition instanceof Expression.Call call)) {
+            if (!(asList(condition) instanceof Expression.Call call)) {
                 continue;
             }
             List<Expression> arguments = call.arguments();
             String function = call.function();
+            if (function.equals("array_has")) {
+                Operand member = operandOf(arguments.get(1), scan);
+                Expression array = arguments.get(0);
+                if (member != null && isFixed(array) && array.type().equals(Type.array(member.type()))) {
+                    arrays.put(member, array);
+                }
+                continue;
+            }
             if (MIRRORED.containsKey(function) && isFixed(arguments.get(0))) {
                 arguments = Lists.reverse(arguments);
                 function = MIRRORED.get(function);
@@ -80,6 +91,10 @@ public final class Search {
         lists.forEach((operand, values) -> {
             IndexKey key = keyOf(List.of(operand));
             ways.add(new Way(key, compile.apply(values), row -> points(key, row)));
+        });
+        arrays.forEach((operand, array) -> {
+            IndexKey key = keyOf(List.of(operand));
+            ways.add(new Way(key, compile.apply(List.of(array)), row -> points(key, elementsOf(row.get(0)))));
         });
         for (Operand operand : Sets.union(lower.keySet(), upper.keySet())) {
             IndexKey key = keyOf(List.of(operand));
@@ -128,6 +143,35 @@ public final class Search {
         return null;
     }
 
+    /** An OR of equalities that all have one left side, as an IN list; any other condition as it is. */
+    private static Expression asList(Expression condition) {
+        List<Expression> tests = Expressions.isCall(condition, "or") ? Expressions.arguments(condition) : List.of();
+        List<Expression> arguments = new ArrayList<>();
+        for (Expression test : tests) {
+            if (!Expressions.isCall(test, "=")) {
+                return condition;
+            }
+            List<Expression> sides = Expressions.arguments(test);
+            if (arguments.isEmpty()) {
+                arguments.add(sides.get(0));
+            } else if (!arguments.get(0).equals(sides.get(0))) {
+                return condition;
+            }
+            arguments.add(sides.get(1));
+        }
+        return tests.isEmpty() ? condition : new Expression.Call("in", arguments, Type.BOOLEAN);
+    }
+
+    /** The elements of a column's one array, each as a column of one row. */
+    private static List<Column> elementsOf(Column value) {
+        ArrayColumn array = (ArrayColumn) value;
+        return array.isNull(0)
+                ? List.of()
+                : IntStream.range(array.start(0), array.end(0))
+                        .mapToObj(element -> array.elements().take(new int[] {element}, 1))
+                        .toList();
+    }
+
     /** Whether it has one value for the whole query. One that is likely to fail is left to the filter. */
     private static boolean isFixed(Expression expression) {
         if (!(expression instanceof Expression.Call call)) {
@@ -145,10 +189,11 @@ public final class Search {
         if (!call.function().equals("cast")) {
             return false;
         }
-        Type from = call.arguments().get(0).type();
+        Type from = Slots.scalarOf(call.arguments().get(0).type());
+        Type to = Slots.scalarOf(call.type());
         return from.isNumeric()
-                && call.type().isNumeric()
-                && Safety.isSafe(new Expression.Call("cast", List.of(new Expression.ColumnRef(0, from)), call.type()));
+                && to.isNumeric()
+                && Safety.isSafe(new Expression.Call("cast", List.of(new Expression.ColumnRef(0, from)), to));
     }
 
     private static @Nullable Operand operandOf(Expression expression, PlanNode.Scan scan) {

@@ -68,7 +68,12 @@ public final class Slots {
     /** Whether a value may be rounded that as a literal would have kept its own digits. */
     boolean rounds(List<@Nullable Type> declared) {
         return slots.stream()
-                .anyMatch(slot -> slot.type().kind() == Kind.DECIMAL && declared.get(indexOf(slot)) == null);
+                .anyMatch(slot -> scalarOf(slot.type()).kind() == Kind.DECIMAL && declared.get(indexOf(slot)) == null);
+    }
+
+    /** The type itself, or that of an array's elements. */
+    static Type scalarOf(Type type) {
+        return type.kind() == Kind.ARRAY ? type.element() : type;
     }
 
     /** The same expression, over rows of this width that {@link #append} has extended. */

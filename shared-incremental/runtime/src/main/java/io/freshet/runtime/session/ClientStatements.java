@@ -53,7 +53,6 @@ public final class ClientStatements {
     private static final int LONGEST_LOOKUP = 8192;
 
     private final RecentViews recent;
-    private final long resultBytes;
     private final Cache<Shape, Optional<Lookup>> lookups = CacheBuilder.newBuilder()
             .concurrencyLevel(1)
             .maximumSize(SHAPES_KEPT)
@@ -66,23 +65,26 @@ public final class ClientStatements {
 
     private record Lookup(Definition.ViewDefinition view, RowPlan plan, Schema columns) {}
 
-    public ClientStatements(RecentViews recent, long resultBytes) {
+    public ClientStatements(RecentViews recent) {
         this.recent = recent;
-        this.resultBytes = resultBytes;
     }
 
     public Answer execute(Call call, List<Parameter> parameters, @Nullable HostRelations added) {
-        Optional<Answer> found =
-                added == null ? BatchLimit.within(resultBytes, () -> lookUp(call, parameters)) : Optional.empty();
+        Optional<Answer> found = added == null
+                ? BatchLimit.within(call.settings().queryBytes(), () -> lookUp(call, parameters))
+                : Optional.empty();
         if (found.isPresent()) {
             return found.get();
         }
         Tokens tokens = Spelled.withValues(call.text(), parameters);
         try {
-            Statement statement = parse(call, tokens.text());
+            String text = tokens.text();
+            Statement statement = parse(call, text);
             if (statement instanceof Statement.Select select) {
                 return select(call, select, added);
             }
+            // A definition is read again from its text, which must have the values.
+            call.showAs(text);
             try {
                 return Answer.of(Statements.run(statement, call));
             } finally {
@@ -104,7 +106,7 @@ public final class ClientStatements {
                 call.authorized(new Plan(scan, Schema.of(), false, null, "UTC"));
             }
         }
-        Answer answer = new Queries(call, recent.files(), resultBytes).answer(selection, given);
+        Answer answer = new Queries(call, recent.files()).answer(selection, given);
         if (selection.plan().scans().size() > given.size()) {
             readNanos = System.nanoTime();
         }

@@ -16,7 +16,8 @@ final class Locations {
     /** The one such option that may hold a password, and so be sealed. */
     static final String JDBC_URL = "jdbc.url";
 
-    private static final Set<String> ADDRESSES = Set.of("warehouse.path", "catalog.uri");
+    private static final String WAREHOUSE = "warehouse.path";
+    private static final Set<String> ADDRESSES = Set.of(WAREHOUSE, "catalog.uri");
     private static final Pattern FILE_OPTION = Pattern.compile("path|.*\\.(location|cert|file)");
     private static final Pattern SERVER_URL =
             Pattern.compile("(jdbc:(?!sqlite)\\w+://[\\w.:,\\[\\]-]+(?:/[\\w$%.-]*)?)(?:\\?(.*))?", Pattern.DOTALL);
@@ -39,11 +40,17 @@ final class Locations {
             } else if (name.equals("catalog.uri") && value.startsWith("jdbc:")) {
                 locations.add(database(value));
                 locations.addAll(parameterFiles(value));
-            } else if (ADDRESSES.contains(name)) {
+            } else if (ADDRESSES.contains(name) && !(name.equals(WAREHOUSE) && namesRestWarehouse(options))) {
                 locations.add(value);
             }
         });
         return locations;
+    }
+
+    /** A REST catalog knows its warehouse by a name, which is no folder. */
+    private static boolean namesRestWarehouse(Map<String, String> options) {
+        return options.getOrDefault("catalog.uri", "").matches("https?://.*")
+                && options.getOrDefault(WAREHOUSE, "").matches("[\\w-]+");
     }
 
     /** A file's name may look like an address, and is opened as a relative path all the same. */

@@ -3,6 +3,9 @@ package io.freshet.runtime.session;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import io.freshet.engine.data.BatchLimit;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.DeltaStream;
 import io.freshet.engine.data.InputError;
@@ -39,14 +42,18 @@ final class Queries {
     private final OneOff runner;
 
     Queries(Call call) {
-        this(call, null, Long.MAX_VALUE);
+        this(call, null);
     }
 
     /** With a cache, a filter by key goes through an index. */
-    Queries(Call call, @Nullable FileCache cache, long resultBytes) {
+    Queries(Call call, @Nullable FileCache cache) {
         this.call = call;
         this.cache = cache;
-        runner = new OneOff(call.deployment(), call::cancelled, this::badInput, resultBytes);
+        runner = new OneOff(
+                call.deployment(),
+                call::cancelled,
+                this::badInput,
+                call.settings().queryBytes());
     }
 
     private void badInput(InputError error) {
@@ -150,8 +157,21 @@ final class Queries {
         }
         return Optional.ofNullable(cache)
                 .map(files -> new IndexedRows(files, table, columns, rows.image(), rows.memory()))
-                .flatMap(indexed -> Search.narrow(plan, definition.id(), indexed, runner.clockMicros()))
+                .flatMap(indexed -> narrow(plan, definition.id(), indexed))
                 .map(found -> FixedInput.of(List.of(found)))
                 .orElseGet(() -> FixedInput.of(table, columns, rows.image(), rows.memory()));
+    }
+
+    /** What an index finds is held whole, so rows that are too large for that are scanned. */
+    private Optional<Delta> narrow(Plan plan, String relationId, IndexedRows rows) {
+        try {
+            return BatchLimit.within(
+                    call.settings().queryBytes(), () -> Search.narrow(plan, relationId, rows, runner.clockMicros()));
+        } catch (FreshetException e) {
+            if (e.code() == ErrorCode.LIMIT_EXCEEDED) {
+                return Optional.empty();
+            }
+            throw e;
+        }
     }
 }

@@ -1,7 +1,6 @@
 package io.freshet.runtime.session;
 
-import static java.util.Objects.requireNonNull;
-
+import com.google.common.base.Strings;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.Spelling;
@@ -11,8 +10,11 @@ import io.freshet.sql.statement.Name;
 import java.time.ZoneId;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What SET and DECLARE change, for one session. */
@@ -25,6 +27,14 @@ public final class SessionSettings {
             Map.of(TIME_ZONE, "", BACKGROUND_DDL, "false", CONNECTION, "", PARALLELISM, "default");
     private static final Map<String, Boolean> FLAGS = Map.of("true", true, "on", true, "false", false, "off", false);
 
+    private static final Pattern HOURS_EAST = Pattern.compile("([+-]?)(\\d\\d?)");
+    private static final Pattern OFFSET_WEST = Pattern.compile("(?i)(?:utc?|gmt)?([+-])(\\d\\d?)(:\\d\\d)?");
+    private static final Pattern OTHER_OFFSET = Pattern.compile("(?i)(?:utc?|gmt)?[+-].*");
+    private static final int MOST_SETTINGS = 256;
+    private static final int LONGEST_SETTING = 4096;
+
+    private volatile long queryBytes = Long.MAX_VALUE;
+    private volatile @Nullable ZoneId zone;
     private Cursors cursors = new Cursors();
     private volatile SessionContext context;
     private final Map<String, String> values = new ConcurrentHashMap<>(DEFAULTS);
@@ -35,6 +45,15 @@ public final class SessionSettings {
 
     public SessionContext context() {
         return context;
+    }
+
+    /** Limits the rows that any one query may hold, that of a DML statement too. */
+    public void limitQueries(long bytes) {
+        queryBytes = bytes;
+    }
+
+    long queryBytes() {
+        return queryBytes;
     }
 
     public void useCursors(Cursors shared) {
@@ -59,8 +78,22 @@ public final class SessionSettings {
     }
 
     public ZoneId timeZone() {
-        String name = requireNonNull(values.get(TIME_ZONE));
-        return name.isEmpty() ? context.timeZone() : Zones.find(name).orElseThrow();
+        return Objects.requireNonNullElse(zone, context.timeZone());
+    }
+
+    /** As in PostgreSQL, a number counts hours east of Greenwich, while {@code +05:30} and {@code UTC+3} lie west. */
+    private static Optional<ZoneId> zoneOf(String name) {
+        Matcher east = HOURS_EAST.matcher(name);
+        if (east.matches()) {
+            return Zones.find((east.group(1).equals("-") ? "-" : "+") + east.group(2));
+        }
+        Matcher west = OFFSET_WEST.matcher(name);
+        if (west.matches()) {
+            return Zones.find((west.group(1).equals("-") ? "+" : "-")
+                    + Strings.padStart(west.group(2), 2, '0')
+                    + Strings.nullToEmpty(west.group(3)));
+        }
+        return OTHER_OFFSET.matcher(name).matches() ? Optional.empty() : Zones.find(name);
     }
 
     boolean backgroundDdl() {
@@ -91,12 +124,21 @@ public final class SessionSettings {
         if (!DEFAULTS.containsKey(name) && !name.startsWith("rw_")) {
             throw unknown(name);
         }
+        if (name.length() + Strings.nullToEmpty(value).length() > LONGEST_SETTING
+                || (values.size() >= MOST_SETTINGS && !values.containsKey(name))) {
+            throw new FreshetException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "a session may have at most %d settings, each of %d characters"
+                            .formatted(MOST_SETTINGS, LONGEST_SETTING));
+        }
+        if (name.equals(TIME_ZONE)) {
+            zone = value == null
+                    ? null
+                    : zoneOf(value).orElseThrow(() -> invalid(name, "a time zone such as 'Europe/Paris'", value));
+        }
         if (value == null) {
             values.put(name, DEFAULTS.getOrDefault(name, ""));
             return;
-        }
-        if (name.equals(TIME_ZONE) && Zones.find(value).isEmpty()) {
-            throw invalid(name, "a time zone such as 'Europe/Paris'", value);
         }
         if (name.equals(BACKGROUND_DDL) && !FLAGS.containsKey(value.toLowerCase(Locale.ROOT))) {
             throw invalid(name, "true or false", value);

@@ -5,6 +5,7 @@ import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.type.Type;
 import io.freshet.runtime.Parameter;
+import io.freshet.sql.parser.ScriptStatement;
 import io.freshet.sql.parser.Tokens;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,10 +24,18 @@ final class Spelled {
     /** The statement as it would be written with these values. */
     static Tokens withValues(String text, List<Parameter> parameters) {
         Tokens tokens = new Tokens(text);
+        long length = 0;
         for (int index = 0; index < tokens.size() && !parameters.isEmpty(); index++) {
             if (tokens.parameter(index) > 0) {
                 Parameter parameter = parameterAt(tokens, index, parameters);
                 String value = parameter.text();
+                length += value == null ? 0 : value.length();
+                if (length > ScriptStatement.MAX_BYTES) {
+                    throw new FreshetException(
+                            ErrorCode.LIMIT_EXCEEDED,
+                            "with its parameters' values, the statement exceeds the limit of %d MiB"
+                                    .formatted(ScriptStatement.MAX_BYTES >> 20));
+                }
                 tokens.replace(
                         index,
                         1,

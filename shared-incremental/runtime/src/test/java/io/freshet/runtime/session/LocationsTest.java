@@ -20,6 +20,15 @@ class LocationsTest {
     }
 
     @Test
+    void aRestCatalogsNameForItsWarehouseIsNoFolder() {
+        assertThat(Locations.namedBy(Map.of("catalog.uri", "http://h/catalog", "warehouse.path", "my-lake")))
+                .containsExactly("http://h/catalog");
+        assertThat(Locations.namedBy(Map.of("catalog.uri", "http://h/catalog", "warehouse.path", "/lake")))
+                .contains("/lake");
+        assertThat(named("warehouse.path", "my-lake")).containsExactly("my-lake");
+    }
+
+    @Test
     void theFilesInAJdbcUrlAreFound() {
         assertThat(named("jdbc.url", "jdbc:postgresql://h/d?password=p&sslmode=verify-ca&sslrootcert=/a/%2e%2e/b"))
                 .containsExactly("/a/%2e%2e/b", "/a/../b");

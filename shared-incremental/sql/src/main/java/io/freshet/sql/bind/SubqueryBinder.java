@@ -1,6 +1,7 @@
 package io.freshet.sql.bind;
 
 import com.google.common.collect.Lists;
+import io.freshet.engine.expression.Functions;
 import io.freshet.engine.plan.AggregateCall;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.plan.PlanNode;
@@ -214,7 +215,9 @@ final class SubqueryBinder {
             }
         }
         Term written = expressions.bind(list.get(0));
-        Term array = written.untyped() ? binding.convert(written, Type.array(value.type()), call) : written;
+        Term array = written.untyped()
+                ? binding.convert(written, Functions.comparedType(written.expression(), Type.array(value.type())), call)
+                : written;
         if (array.type().kind() != Kind.ARRAY) {
             throw Errors.invalid(list.get(0), "ANY and ALL take a subquery or an array, not " + array.type());
         }

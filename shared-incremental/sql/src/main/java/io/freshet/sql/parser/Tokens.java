@@ -38,15 +38,17 @@ public final class Tokens {
 
     private record Token(Sort sort, String value, int start) {}
 
-    /** Reads a statement, or throws its syntax error. */
+    /** Reads a statement, or throws its syntax error. One that is too large to parse is refused here. */
     public Tokens(String text) {
         this.text = text;
         Lexer lexer = new Lexer(new ScriptStatement(text, 1, 1), Dialect.POSTGRES);
+        Bulk bulk = new Bulk();
         int line = 1;
         int lineStart = 0;
         Token token;
         do {
             Lexeme next = lexer.next();
+            bulk.count(next);
             for (; line < next.beginLine; line++) {
                 lineStart = text.indexOf('\n', lineStart) + 1;
             }
