@@ -3,11 +3,13 @@ package io.freshet.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
+import io.freshet.testing.ManualPage;
 import io.freshet.testing.Services;
 import io.freshet.testing.SparkInstallation;
 import io.freshet.testing.Tpch;
 import io.freshet.usecases.UseCases;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -28,6 +30,25 @@ class SparkSql41IT extends SparkSqlTests {
         spark.run("USE freshet." + name);
         try {
             new UseCases(spark::run, spark::run).play(name);
+        } finally {
+            spark.run("USE spark_catalog.default");
+        }
+    }
+
+    @Test
+    void theManualsExamplesRun() throws IOException {
+        spark.run("CREATE SCHEMA freshet.manual");
+        spark.run("USE freshet.manual");
+        try {
+            assertThat(ManualPage.read("docs/spark.md", "").statements().stream()
+                            .map(spark::run))
+                    .last()
+                    .isEqualTo(List.of("Ada\t27.00"));
+            spark.run("VACUUM FULL orders");
+            assertThat(spark.run("SELECT sum(amount) FROM orders")).containsExactly("27.00");
+            assertThat(spark.run("SELECT count(*) FROM freshet.manual.orders.files"))
+                    .containsExactly("1");
+            spark.run("DROP MATERIALIZED VIEW spend");
         } finally {
             spark.run("USE spark_catalog.default");
         }

@@ -1,7 +1,11 @@
 package io.freshet.trino;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.freshet.testing.ManualPage;
 import io.freshet.usecases.UseCases;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -11,5 +15,17 @@ class TrinoUseCasesIT extends InSchema {
     @ValueSource(strings = {"lakehouse", "warehouse", "payments", "sensors"})
     void anArticleRunsAsWritten(String name) throws Exception {
         new UseCases(statement -> sql.run(sql.script(statement)), sql::rows).play(name);
+    }
+
+    @Test
+    void theManualsExamplesRun() throws Exception {
+        ManualPage.read("docs/trino.md", "")
+                .with("(?<=changes\\('price_changes')", ", NULL, '" + sql.schema() + "'")
+                .statements()
+                .forEach(statement -> sql.run(
+                        statement.startsWith("CALL")
+                                ? statement.replaceFirst("\\)$", ", '" + sql.schema() + "')")
+                                : statement));
+        assertThat(sql.rows("SELECT o_orderstatus FROM totals")).containsExactlyInAnyOrder("F", "O");
     }
 }
