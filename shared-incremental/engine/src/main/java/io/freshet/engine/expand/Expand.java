@@ -3,6 +3,7 @@ package io.freshet.engine.expand;
 import io.freshet.engine.data.Column;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.DeltaStream;
+import io.freshet.engine.data.Deltas;
 import io.freshet.engine.data.LongColumn;
 import io.freshet.engine.operator.Operator;
 import io.freshet.engine.operator.OperatorContext;
@@ -39,7 +40,7 @@ public record Expand(List<Type> types, List<List<Integer>> sets) implements Oper
     public Operator create(PlanNode.Operation node, OperatorContext context, ZoneId zone) {
         List<Integer> arguments = node.operand(0).arguments();
         List<Integer> numbers = IntStream.range(0, sets.size()).boxed().toList();
-        return (step, inputs) -> new Flattened(
+        return (step, inputs) -> Deltas.flatMap(
                 inputs.get(0),
                 delta -> DeltaStream.concat(numbers, set -> DeltaStream.of(List.of(copy(delta, arguments, set)))));
     }

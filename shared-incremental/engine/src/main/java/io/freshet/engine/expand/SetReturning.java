@@ -1,5 +1,6 @@
 package io.freshet.engine.expand;
 
+import io.freshet.engine.data.Deltas;
 import io.freshet.engine.operator.Operator;
 import io.freshet.engine.operator.OperatorContext;
 import io.freshet.engine.plan.OperatorSpec;
@@ -37,7 +38,7 @@ public record SetReturning(List<SetFunction> functions, boolean ordinality, bool
     public Operator create(PlanNode.Operation node, OperatorContext context, ZoneId zone) {
         List<Integer> arguments = node.operand(0).arguments();
         return (step, inputs) ->
-                new Flattened(inputs.get(0), delta -> new GeneratedRows(this, arguments, delta, zone, step));
+                Deltas.flatMap(inputs.get(0), delta -> new GeneratedRows(this, arguments, delta, zone, step));
     }
 
     @Override

@@ -4,6 +4,7 @@ import static io.freshet.engine.join.JoinLayout.bit;
 
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.DeltaStream;
+import io.freshet.engine.data.Deltas;
 import io.freshet.engine.expression.Condition;
 import io.freshet.engine.expression.Evaluator;
 import io.freshet.engine.operator.Operator;

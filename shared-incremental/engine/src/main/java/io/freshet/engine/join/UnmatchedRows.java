@@ -3,6 +3,7 @@ package io.freshet.engine.join;
 import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.DeltaStream;
+import io.freshet.engine.data.Deltas;
 import io.freshet.engine.memory.DeltaBuffer;
 import io.freshet.engine.memory.Scratch;
 import io.freshet.engine.operator.Consolidation;

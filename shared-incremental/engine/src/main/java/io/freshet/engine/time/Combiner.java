@@ -3,6 +3,7 @@ package io.freshet.engine.time;
 import io.freshet.engine.aggregate.Aggregations;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.DeltaStream;
+import io.freshet.engine.data.Deltas;
 import io.freshet.engine.data.LongColumn;
 import io.freshet.engine.expression.Evaluator;
 import io.freshet.engine.memory.Scratch;

@@ -2,6 +2,7 @@ package io.freshet.engine.time;
 
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.DeltaStream;
+import io.freshet.engine.data.Deltas;
 import io.freshet.engine.data.LongColumn;
 import io.freshet.engine.operator.Operator;
 import io.freshet.engine.operator.OperatorContext;

@@ -4,6 +4,7 @@ import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.data.Column;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.DeltaStream;
+import io.freshet.engine.data.Deltas;
 import io.freshet.engine.data.LongColumn;
 import io.freshet.engine.operator.Buckets;
 import io.freshet.engine.operator.Consolidation;

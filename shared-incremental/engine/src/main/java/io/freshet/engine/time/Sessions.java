@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.freshet.engine.data.Column;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.DeltaStream;
+import io.freshet.engine.data.Deltas;
 import io.freshet.engine.data.LongColumn;
 import io.freshet.engine.operator.Buckets;
 import io.freshet.engine.operator.Consolidation;

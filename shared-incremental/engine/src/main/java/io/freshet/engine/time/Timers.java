@@ -4,6 +4,7 @@ import com.google.common.primitives.Ints;
 import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.DeltaStream;
+import io.freshet.engine.data.Deltas;
 import io.freshet.engine.operator.Consolidation;
 import io.freshet.engine.operator.OperatorContext;
 import io.freshet.engine.row.KeyGroups;

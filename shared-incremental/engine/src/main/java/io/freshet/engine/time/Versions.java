@@ -1,6 +1,7 @@
 package io.freshet.engine.time;
 
 import io.freshet.engine.data.Delta;
+import io.freshet.engine.data.Deltas;
 import io.freshet.engine.operator.Buckets;
 import io.freshet.engine.operator.Consolidation;
 import io.freshet.engine.operator.Operator;

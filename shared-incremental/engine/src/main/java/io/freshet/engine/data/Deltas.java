@@ -1,9 +1,5 @@
-package io.freshet.engine.time;
+package io.freshet.engine.data;
 
-import io.freshet.engine.data.Column;
-import io.freshet.engine.data.ColumnBuilder;
-import io.freshet.engine.data.Delta;
-import io.freshet.engine.data.DeltaStream;
 import io.freshet.engine.type.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,53 +10,66 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Small steps on deltas and their streams that the operators here share. */
-final class Deltas {
+/** Small steps on deltas and their streams that operators share. */
+public final class Deltas {
     private Deltas() {}
 
     /** Streams that are each made when the one before has ended. */
     @SafeVarargs
-    static DeltaStream phases(Supplier<DeltaStream>... phases) {
+    public static DeltaStream phases(Supplier<DeltaStream>... phases) {
         List<Supplier<DeltaStream>> all = new ArrayList<>();
         for (Supplier<DeltaStream> phase : phases) {
             all.add(phase);
         }
-        return DeltaStream.concat(all, Supplier::get);
+        return inTurn(all);
     }
 
     /** A phase that gives no rows. */
-    static Supplier<DeltaStream> silently(Runnable action) {
+    public static Supplier<DeltaStream> silently(Runnable action) {
         return () -> {
             action.run();
             return DeltaStream.empty();
         };
     }
 
-    /** What a function makes of each delta that has rows. It must give streams that need no closing. */
-    static DeltaStream flatMap(DeltaStream input, Function<Delta, DeltaStream> function) {
+    /** The streams in turn, each made only once the one before has ended. */
+    public static DeltaStream inTurn(List<Supplier<DeltaStream>> streams) {
+        return DeltaStream.concat(streams, Supplier::get);
+    }
+
+    /** A stream for each delta that has rows. The next delta is not pulled until that stream has ended. */
+    public static DeltaStream flatMap(DeltaStream input, Function<Delta, DeltaStream> expand) {
         return new DeltaStream() {
             private DeltaStream current = DeltaStream.empty();
 
             @Override
             public @Nullable Delta next() {
-                while (true) {
-                    Delta result = current.next();
-                    Delta more = result == null ? input.next() : null;
-                    if (more == null) {
-                        return result;
+                Delta output = current.next();
+                while (output == null) {
+                    current.close();
+                    current = DeltaStream.empty();
+                    Delta delta = input.next();
+                    if (delta == null) {
+                        return null;
                     }
-                    current = more.size() == 0 ? DeltaStream.empty() : function.apply(more);
+                    if (delta.size() > 0) {
+                        current = expand.apply(delta);
+                        output = current.next();
+                    }
                 }
+                return output;
             }
 
             @Override
             public void close() {
-                input.close();
+                try (input) {
+                    current.close();
+                }
             }
         };
     }
 
-    static int[] rows(int size, IntPredicate chosen) {
+    public static int[] rows(int size, IntPredicate chosen) {
         int[] rows = new int[size];
         int count = 0;
         for (int row = 0; row < size; row++) {
@@ -71,12 +80,12 @@ final class Deltas {
         return count == size ? rows : Arrays.copyOf(rows, count);
     }
 
-    static Delta where(Delta delta, IntPredicate chosen) {
+    public static Delta where(Delta delta, IntPredicate chosen) {
         int[] rows = rows(delta.size(), chosen);
         return rows.length == delta.size() ? delta : delta.take(rows, rows.length);
     }
 
-    static boolean anyNull(List<Column> columns, int row) {
+    public static boolean anyNull(List<Column> columns, int row) {
         for (Column column : columns) {
             if (column.isNull(row)) {
                 return true;
@@ -85,11 +94,11 @@ final class Deltas {
         return false;
     }
 
-    static Delta beside(List<Column> left, List<Column> right, int size, long[] weights) {
+    public static Delta beside(List<Column> left, List<Column> right, int size, long[] weights) {
         return new Delta(size, Stream.concat(left.stream(), right.stream()).toList(), weights);
     }
 
-    static List<Column> nulls(List<Type> types, int size) {
+    public static List<Column> nulls(List<Type> types, int size) {
         int[] none = new int[size];
         Arrays.fill(none, -1);
         return types.stream()
