@@ -44,7 +44,7 @@ public final class ChangeBlock {
             headerBytes = buffer.position();
         }
 
-        /** Starts a change, which is {@link KeyedChanges#UPSERT} or {@link KeyedChanges#DELETE}. */
+        /** Starts a change, which is {@code KeyedChanges.UPSERT} or {@code KeyedChanges.DELETE}. */
         public void change(int operation) {
             reserve(1).put((byte) operation);
             changes++;

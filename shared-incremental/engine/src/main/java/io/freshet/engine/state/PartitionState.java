@@ -33,7 +33,7 @@ public final class PartitionState implements StateStore, AutoCloseable {
      *
      * @param files what a checkpoint returned; or the lists of all partitions at one checkpoint, one after another,
      *     however many partitions there were
-     * @throws FreshetException with {@link ErrorCode#CORRUPT} if a file is damaged or missing
+     * @throws FreshetException with {@code ErrorCode.CORRUPT} if a file is damaged or missing
      */
     public static PartitionState open(KeyGroups groups, List<StateFile> files, FileStore store, Scratch scratch) {
         Journal journal = new Journal(scratch);

@@ -28,7 +28,7 @@ public record TableLayout(int formatVersion, PartitionSpec partitioning, SortOrd
      * Reads the layout's options, such as {@code partitioning = 'day(ts), bucket(id, 8), region'} and
      * {@code sorted_by = 'a, b DESC NULLS LAST'}.
      *
-     * @throws FreshetException with {@link ErrorCode#INVALID_OPTION} if they are misspelt or do not fit the columns
+     * @throws FreshetException with {@code ErrorCode.INVALID_OPTION} if they are misspelt or do not fit the columns
      */
     public static TableLayout parse(Options options, Schema columns) {
         int formatVersion = options.number(FORMAT_VERSION, 2, 3).orElse(2L).intValue();
