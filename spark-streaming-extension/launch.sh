@@ -33,21 +33,19 @@ iceberg_jar() {
   echo "$builds/iceberg/$1-$version.jar"
 }
 
-# Becomes a program of Spark's. The user's own jars and extensions are kept.
+# Takes Freshet's jar, and becomes a program of Spark's. The user's own jars and extensions are kept.
 run_spark() {
-  local program=$1 jars=$build/freshet-spark.jar extensions=io.freshet.spark.FreshetExtensions own=() rest=() artifact
+  local jars=$1 program=$2 extensions=io.freshet.spark.FreshetExtensions own=() rest=() artifact
   local home=''
-  shift
+  shift 2
   case ${1:-} in
     --home) home=${2:?--home needs a folder} && shift 2 ;;
     --home=*) home=${1#*=} && shift ;;
   esac
   if [[ $program == notebook ]]; then
     command -v jupyter >/dev/null || fail "put jupyter on the PATH; examples/notebook/environment.yml lists the packages"
-    export PYSPARK_DRIVER_PYTHON=jupyter PYSPARK_DRIVER_PYTHON_OPTS=${PYSPARK_DRIVER_PYTHON_OPTS:-lab}
     # A kernel works in its notebook's folder, not in this one.
     [[ $home == /* ]] || home=$PWD/${home:-.freshet}
-    program=pyspark
   fi
   [[ -z $home ]] || own=(--conf "spark.freshet.home=$home")
   while (($# > 0)); do
@@ -65,6 +63,20 @@ run_spark() {
       jars+=,$(iceberg_jar "$artifact")
     done
   fi
-  JAVA_HOME=$jdk exec "$SPARK_HOME/bin/$program" --jars "$jars" --conf "spark.sql.extensions=$extensions" \
-    ${own[@]+"${own[@]}"} ${rest[@]+"${rest[@]}"}
+  local arguments=(--jars "$jars" --conf "spark.sql.extensions=$extensions" ${own[@]+"${own[@]}"} ${rest[@]+"${rest[@]}"})
+  export JAVA_HOME=$jdk
+  [[ $program != notebook ]] || run_jupyter "${arguments[@]}"
+  exec "$SPARK_HOME/bin/$program" "${arguments[@]}"
+}
+
+# Becomes Jupyter, whose kernels start Spark with these arguments. Jupyter's own Python needs no PySpark.
+run_jupyter() {
+  local library command
+  for library in "$SPARK_HOME"/python/lib/*.zip; do
+    export PYTHONPATH=$library${PYTHONPATH:+:$PYTHONPATH}
+  done
+  PYSPARK_SUBMIT_ARGS="$(printf '%q ' "$@")pyspark-shell"
+  export PYSPARK_SUBMIT_ARGS
+  read -r -a command <<<"${PYSPARK_DRIVER_PYTHON_OPTS:-lab}"
+  exec jupyter "${command[@]}"
 }

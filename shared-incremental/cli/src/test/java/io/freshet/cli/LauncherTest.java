@@ -42,6 +42,9 @@ class LauncherTest {
         Files.copy(Path.of("../../freshet"), project.resolve("freshet"), StandardCopyOption.COPY_ATTRIBUTES);
         assertThat(Files.writeString(project.resolve("mvnw"), MAVEN).toFile().setExecutable(true))
                 .isTrue();
+        Files.copy(
+                Path.of("../../config/jvm.options"),
+                Files.createDirectory(project.resolve("config")).resolve("jvm.options"));
         Files.writeString(project.resolve("pom.xml"), "<project/>");
         source = Files.createDirectories(project.resolve("shared-incremental/cli/src/main"))
                 .resolve("A.java");
