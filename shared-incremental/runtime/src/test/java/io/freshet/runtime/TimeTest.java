@@ -1,6 +1,7 @@
 package io.freshet.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.freshet.engine.memory.MemoryBudget;
 import io.freshet.engine.memory.Scratch;
@@ -174,15 +175,20 @@ class TimeTest extends OneProcess {
                 "CREATE TABLE t " + EVENTS + " APPEND ONLY",
                 "CREATE MATERIALIZED VIEW v AS " + query + " EMIT ON WINDOW CLOSE");
         List<Long> sizes = new ArrayList<>();
-        for (int hour = 10; hour < 16; hour++) {
-            int base = hour;
+        List<Long> remains = new ArrayList<>();
+        for (int day = 10; day < 16; day++) {
+            int base = day;
             run(IntStream.range(0, 600)
-                    .mapToObj(n -> "(%d, '2025-01-01 %d:%02d:%02d')".formatted(base * 1000 + n, base, n / 10, n % 10))
+                    .mapToObj(n -> "(%d, '2025-01-%d 10:%02d:%02d')".formatted(base * 1000 + n, base, n / 10, n % 10))
                     .collect(Collectors.joining(", ", "INSERT INTO t VALUES ", "")));
             run("FLUSH");
             sizes.add(recordedStateBytes());
+            run("INSERT INTO t VALUES (0, '2025-01-%d 20:00:00')".formatted(day), "FLUSH");
+            remains.add(recordedStateBytes());
         }
-        assertThat(sizes.get(5)).isPositive().isEqualTo(sizes.get(1));
+        // Keys share a timer by their hash, so only the size with one live row is exact.
+        assertThat(sizes.get(5)).isCloseTo(sizes.get(1), withinPercentage(2));
+        assertThat(remains.get(5)).isPositive().isEqualTo(remains.get(1));
         assertThat(node.query("SELECT * FROM system.errors")).isEmpty();
     }
 
