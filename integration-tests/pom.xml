@@ -13,6 +13,7 @@
 
   <properties>
     <test.jvm.arguments>-Xmx4g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</test.jvm.arguments>
+    <excluded.tags />
     <jetty.version>12.1.13</jetty.version>
     <testcontainers.version>2.0.5</testcontainers.version>
   </properties>
@@ -120,6 +121,7 @@
         <configuration>
           <argLine>${test.jvm.arguments}</argLine>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+          <excludedGroups>${excluded.tags}</excludedGroups>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
@@ -139,4 +141,18 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>short</id>
+      <activation>
+        <property>
+          <name>!long</name>
+        </property>
+      </activation>
+      <properties>
+        <excluded.tags>long</excluded.tags>
+      </properties>
+    </profile>
+  </profiles>
 </project>

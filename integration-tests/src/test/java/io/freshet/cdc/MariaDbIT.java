@@ -2,7 +2,6 @@ package io.freshet.cdc;
 
 import io.freshet.testing.MysqlService;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 class MariaDbIT extends MysqlTests {
     @Override
@@ -26,12 +25,5 @@ class MariaDbIT extends MysqlTests {
         upstream.run("CREATE TABLE t (id INT PRIMARY KEY, url TEXT, UNIQUE (url))");
         follow();
         refused("CREATE TABLE t (*) FROM my TABLE 't'", "USING HASH");
-    }
-
-    @Test
-    @Override
-    @EnabledIfSystemProperty(named = "kills", matches = ".+")
-    void viewsEndEqualToTheDatabasesOwnAnswers() throws Exception {
-        super.viewsEndEqualToTheDatabasesOwnAnswers();
     }
 }

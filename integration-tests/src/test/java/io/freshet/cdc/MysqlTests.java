@@ -8,6 +8,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.freshet.engine.FreshetException;
 import io.freshet.testing.MysqlService;
+import io.freshet.testing.Services;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -19,6 +20,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,6 +31,13 @@ abstract class MysqlTests extends KillTests {
     MysqlService server;
     Upstream upstream;
     Follower freshet;
+
+    @Test
+    @Override
+    @Tag(Services.LONG)
+    void viewsEndEqualToTheDatabasesOwnAnswers() throws Exception {
+        super.viewsEndEqualToTheDatabasesOwnAnswers();
+    }
 
     abstract MysqlService startServer();
 

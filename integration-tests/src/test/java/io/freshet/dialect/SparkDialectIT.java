@@ -22,6 +22,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -35,6 +36,7 @@ class SparkDialectIT {
     }
 
     @Test
+    @Tag(Services.LONG)
     void expressionsHaveTheValuesTypesAndFailuresOfSpark35(@TempDir Path folder)
             throws IOException, InterruptedException {
         // One dialect serves both versions, and only Spark 4 takes a frame of days over dates.

@@ -45,7 +45,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** One server with its warehouse on S3, and the real programs that people point at it. */
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
@@ -239,11 +238,11 @@ class ServeIT {
 
     @Test
     @Order(5)
-    @ResourceLock(TrinoService.LOCK)
     void stockTrinoReadsAndWritesThroughTheCatalog() throws Exception {
         Map<String, String> s3 = Services.s3().options();
         String catalog = Services.uniqueName();
-        try (Connection trino = TrinoService.shared().connect("public")) {
+        try (AutoCloseable up = TrinoService.shared().keepUp();
+                Connection trino = TrinoService.shared().connect("public")) {
             rows(trino, """
                     CREATE CATALOG %s USING iceberg WITH ("iceberg.catalog.type" = 'rest', "iceberg.rest-catalog.uri" = '%s',
                       "fs.s3.enabled" = 'true', "s3.endpoint" = '%s', "s3.region" = '%s', "s3.aws-access-key" = '%s',

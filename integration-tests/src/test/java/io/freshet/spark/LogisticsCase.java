@@ -7,6 +7,7 @@ import io.freshet.testing.RestCatalogService;
 import io.freshet.testing.Services;
 import io.freshet.testing.SparkInstallation;
 import io.freshet.testing.TrinoService;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -91,9 +92,10 @@ final class LogisticsCase implements AutoCloseable {
     }
 
     /** Reads the table through Trino's own Iceberg connector. */
-    void readInTrino() throws SQLException {
+    void readInTrino() throws IOException, SQLException {
         Map<String, String> s3 = Services.s3().options();
-        try (Connection trino = TrinoService.shared().connect("public");
+        try (Closeable up = TrinoService.shared().keepUp();
+                Connection trino = TrinoService.shared().connect("public");
                 java.sql.Statement statement = trino.createStatement()) {
             statement.execute("""
                     CREATE CATALOG %s USING iceberg WITH ("iceberg.catalog.type" = 'rest', "iceberg.rest-catalog.uri" = '%s',

@@ -23,6 +23,7 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -49,6 +50,7 @@ class SparkRecoveryIT {
     private final Map<Integer, Set<Integer>> buyers = new HashMap<>();
 
     @Test
+    @Tag(Services.LONG)
     void theTableStaysExactOnSpark35() throws Exception {
         survive(Services.spark35(), true);
     }

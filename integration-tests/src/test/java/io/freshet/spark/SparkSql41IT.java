@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -25,6 +26,7 @@ class SparkSql41IT extends SparkSqlTests {
 
     @ParameterizedTest
     @ValueSource(strings = {"lakehouse", "warehouse", "payments", "sensors"})
+    @Tag(Services.LONG)
     void anArticleRunsAsWritten(String name) throws Exception {
         spark.run("CREATE SCHEMA freshet." + name);
         spark.run("USE freshet." + name);
@@ -55,6 +57,7 @@ class SparkSql41IT extends SparkSqlTests {
     }
 
     @Test
+    @Tag(Services.LONG)
     void theTpchQueriesEqualSparksAnswersAfterChanges() throws IOException {
         spark.run("CREATE SCHEMA freshet.tpch");
         spark.run("USE freshet.tpch");

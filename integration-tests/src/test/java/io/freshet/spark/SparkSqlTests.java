@@ -3,7 +3,6 @@ package io.freshet.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.freshet.testing.SparkInstallation;
-import io.freshet.testing.TrinoService;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,7 +14,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** Freshet in one version's {@code spark-sql}, with two executor JVMs, added by nothing but the jars and the extension. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -95,7 +93,6 @@ abstract class SparkSqlTests {
     }
 
     @Test
-    @ResourceLock(TrinoService.LOCK)
     void theLogisticsCaseRunsAsWrittenAndOtherEnginesReadItsTable() throws IOException, SQLException {
         try (LogisticsCase logistics = new LogisticsCase(spark)) {
             logistics.play();

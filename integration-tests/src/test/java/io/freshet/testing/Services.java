@@ -13,6 +13,9 @@ import org.testcontainers.DockerClientFactory;
  * {@code CI=true}.
  */
 public final class Services {
+    /** The tag of tests that only {@code -Dlong} runs. */
+    public static final String LONG = "long";
+
     private static final Provider.Policy POLICY = new Provider.Policy(
             System.getenv(), () -> DockerClientFactory.instance().isDockerAvailable());
     private static final Provider<KafkaService> KAFKA =

@@ -86,6 +86,7 @@ public record SparkInstallation(String version, Path python, Path home, Path ice
         command.addAll(arguments);
         Map<String, String> environment = new HashMap<>(S3Service.environment("http://127.0.0.1:0"));
         environment.put("SPARK_HOME", home.toString());
+        environment.put("FRESHET_SPARK_JAR", FRESHET_JAR.toString());
         environment.put("SPARK_LOCAL_IP", "127.0.0.1");
         environment.put("SPARK_SCALA_VERSION", version.startsWith("3") ? "2.12" : "2.13");
         environment.put("PYSPARK_PYTHON", python.toString());

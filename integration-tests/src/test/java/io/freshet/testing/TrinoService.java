@@ -3,9 +3,12 @@ package io.freshet.testing;
 import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Iterables;
 import com.google.common.io.Resources;
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -15,6 +18,8 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +42,7 @@ public final class TrinoService {
             "Trino", new Provider.Policy(Map.of(), () -> false), TrinoService::local, TrinoService::local);
 
     private final Path home;
+    private final ReadWriteLock restarts = new ReentrantReadWriteLock();
     private @Nullable Process process;
     private URI address;
 
@@ -93,8 +99,19 @@ public final class TrinoService {
     /** Kills every node without warning, and starts the cluster again on the same home and port. */
     public void killAndRestart() throws IOException {
         checkState(process != null, "A cluster that the tests did not start cannot be restarted");
-        kill();
-        start();
+        restarts.writeLock().lock();
+        try {
+            kill();
+            start();
+        } finally {
+            restarts.writeLock().unlock();
+        }
+    }
+
+    /** Holds restarts off until it is closed. A test that uses only a catalog of its own then needs no {@link #LOCK}. */
+    public Closeable keepUp() {
+        restarts.readLock().lock();
+        return restarts.readLock()::unlock;
     }
 
     /** Tests may create catalogs, and SQL may name files under {@code HOME/files}. The rules restrict only some users. */
@@ -113,7 +130,8 @@ public final class TrinoService {
     private void start() throws IOException {
         List<String> command =
                 new ArrayList<>(List.of(LAUNCHER.toString(), "trino", "--home", home.toString(), "--workers", "1"));
-        command.addAll(List.of("--port", Integer.toString(Math.max(0, address.getPort()))));
+        command.addAll(List.of(
+                "--plugin", pluginZip().toString(), "--port", Integer.toString(Math.max(0, address.getPort()))));
         Path errors = home.resolve("launcher.log");
         process = Programs.builder(command, Map.of("FRESHET_JAVA_OPTS", JVM, "AWS_EC2_METADATA_DISABLED", "true"))
                 .redirectError(errors.toFile())
@@ -123,6 +141,13 @@ public final class TrinoService {
             throw new IOException("./freshet trino did not start: " + Files.readString(errors));
         }
         address = URI.create(line.substring(ANNOUNCEMENT.length()));
+    }
+
+    private static Path pluginZip() throws IOException {
+        try (DirectoryStream<Path> zips =
+                Files.newDirectoryStream(LAUNCHER.resolveSibling("trino-streaming-plugin/target"), "*.zip")) {
+            return Iterables.getOnlyElement(zips);
+        }
     }
 
     private void kill() {

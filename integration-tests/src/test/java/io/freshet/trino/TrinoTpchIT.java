@@ -2,14 +2,17 @@ package io.freshet.trino;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.freshet.testing.Services;
 import io.freshet.testing.Tpch;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Order(2)
+@Tag(Services.LONG)
 class TrinoTpchIT extends InSchema {
     private static final List<List<String>> ROUNDS = List.of(
             List.of(
