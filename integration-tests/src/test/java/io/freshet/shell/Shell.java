@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.freshet.testing.Clients;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Writer;
@@ -22,12 +23,19 @@ public final class Shell implements AutoCloseable {
     private final Writer statements;
 
     public Shell(Path home) throws IOException {
-        process = command("sql", "--home", home.toString(), "--format", "json")
-                .redirectError(ProcessBuilder.Redirect.appendTo(
-                        home.resolve("shell.log").toFile()))
+        this(commandOn(home), home.resolve("shell.log"));
+    }
+
+    /** Starts what {@link #commandOn} gave, with its standard error at the end of a file. */
+    public Shell(ProcessBuilder command, Path log) throws IOException {
+        process = command.redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()))
                 .start();
         answers = process.inputReader(UTF_8);
         statements = process.outputWriter(UTF_8);
+    }
+
+    public static ProcessBuilder commandOn(Path home) {
+        return command("sql", "--home", home.toString(), "--format", "json");
     }
 
     /** A command of {@code freshet}, from the classes under test. */
@@ -55,16 +63,36 @@ public final class Shell implements AutoCloseable {
 
     /** Runs a statement that must succeed, and gives its rows. */
     public List<List<String>> run(String statement) throws IOException {
-        statements.write(statement + ";\n");
-        statements.flush();
-        String line = answers.readLine();
-        assertThat(line).as("the answer to %s", statement).isNotNull();
-        JsonNode answer = new ObjectMapper().readTree(line);
+        JsonNode answer = answer(statement);
         assertThat(answer.get("error")).as(statement).isNull();
         return answer.path("rows")
                 .valueStream()
                 .map(row -> row.valueStream().map(JsonNode::textValue).toList())
                 .toList();
+    }
+
+    /** Runs a statement that must fail, and gives its error. */
+    public String refusal(String statement) throws IOException {
+        JsonNode error = answer(statement).get("error");
+        assertThat(error).as("the error of %s", statement).isNotNull();
+        return error.textValue();
+    }
+
+    private JsonNode answer(String statement) throws IOException {
+        statements.write(statement + ";\n");
+        statements.flush();
+        String line = answers.readLine();
+        assertThat(line).as("the answer to %s", statement).isNotNull();
+        return new ObjectMapper().readTree(line);
+    }
+
+    public long pid() {
+        return process.pid();
+    }
+
+    /** Sends a signal, such as STOP. */
+    public void signal(String name) throws IOException {
+        Clients.outputOf(new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid()));
     }
 
     /** Where the committed table of a view or sink is. */

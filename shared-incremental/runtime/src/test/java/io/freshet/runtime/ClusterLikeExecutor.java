@@ -11,6 +11,9 @@ import io.freshet.engine.stage.StepFacts;
 import io.freshet.engine.stage.TaskOutput;
 import io.freshet.engine.stage.TaskReport;
 import io.freshet.runtime.execute.StageExecutor;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.ObjectInputStream;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -124,8 +127,15 @@ final class ClusterLikeExecutor implements StageExecutor {
         }
     }
 
+    @SuppressWarnings("unchecked")
     private static <T> T copy(T value) {
-        return SerializationUtil.deserializeFromBytes(SerializationUtil.serializeToBytes(value));
+        // The stream finds classes with its caller's loader, which for a planted bug is not that of the libraries.
+        try (ObjectInputStream copy =
+                new ObjectInputStream(new ByteArrayInputStream(SerializationUtil.serializeToBytes(value)))) {
+            return (T) copy.readObject();
+        } catch (IOException | ClassNotFoundException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     @Override

@@ -1,5 +1,8 @@
 package io.freshet.runtime;
 
+import com.google.common.collect.Lists;
+import com.google.common.collect.MapMaker;
+import io.freshet.iceberg.catalog.Transactions;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.Serializable;
@@ -8,10 +11,15 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.TableOperations;
@@ -22,14 +30,20 @@ import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
 import org.apache.iceberg.io.SupportsPrefixOperations;
+import org.junit.jupiter.api.function.Executable;
 
 /** Stands between one process and its real catalog and files, where a test can fail any call before or after it takes effect. */
 final class Faults {
-    private static final Map<String, Faults> BY_ID = new ConcurrentHashMap<>();
+    private static final Map<String, Faults> BY_ID = new MapMaker().weakValues().makeMap();
     private static final Set<String> CALLS = Set.of(
             "loadTable",
             "createTable",
             "dropTable",
+            "renameTable",
+            "createNamespace",
+            "namespaceExists",
+            "exists",
+            "getLength",
             "refresh",
             "commit",
             "deleteFile",
@@ -39,6 +53,10 @@ final class Faults {
             "create",
             "createOrOverwrite");
 
+    /** Whether the process's catalogs offer the transactions that they have. */
+    boolean transactional;
+
+    private final Queue<Executable> underWay = new ArrayDeque<>();
     private final String id = UUID.randomUUID().toString();
     private volatile Consumer<String> hook = call -> {};
     private volatile boolean dead;
@@ -68,7 +86,34 @@ final class Faults {
         return new UncheckedIOException(new IOException("injected fault " + call));
     }
 
-    private void at(String call) {
+    /** Fails a call that has yet to take effect, and that does so at {@link #land}. */
+    static UncheckedIOException late(String call) {
+        return new Late(call);
+    }
+
+    /** Applies the oldest call that is late, if there is one and its target still takes it. */
+    boolean land() {
+        Executable call = underWay.poll();
+        try {
+            if (call != null) {
+                call.execute();
+            }
+        } catch (Throwable refused) {
+            // Its caller has long given up on the answer.
+        }
+        return call != null;
+    }
+
+    private void before(String call, Executable effect) {
+        try {
+            at("before " + call);
+        } catch (Late e) {
+            underWay.add(effect);
+            throw e;
+        }
+    }
+
+    void at(String call) {
         if (!dead) {
             hook.accept(call);
         }
@@ -78,7 +123,11 @@ final class Faults {
     }
 
     Catalog wrap(Catalog catalog) {
-        return (Catalog) proxy(id, catalog, "", Catalog.class, SupportsNamespaces.class, Closeable.class);
+        List<Class<?>> faces = Lists.newArrayList(Catalog.class, SupportsNamespaces.class, Closeable.class);
+        if (transactional && catalog instanceof Transactions) {
+            faces.add(Transactions.class);
+        }
+        return (Catalog) proxy(id, catalog, "", faces.toArray(Class<?>[]::new));
     }
 
     private static Object proxy(String id, Object target, String subject, Class<?>... interfaces) {
@@ -92,7 +141,7 @@ final class Faults {
             String call = method.getName() + " " + subject;
             boolean counts = CALLS.contains(method.getName());
             if (counts) {
-                faults.at("before " + call);
+                faults.before(call, () -> method.invoke(target, arguments));
             }
             Object result;
             try {
@@ -107,7 +156,10 @@ final class Faults {
         }
 
         private Object wrapped(Object result, Class<?> declared, Faults faults) {
-            if (result instanceof BaseTable table) {
+            if (result instanceof Catalog.TableBuilder) {
+                return proxy(id, result, "table", Catalog.TableBuilder.class);
+            }
+            if (result instanceof BaseTable table && !(target instanceof Catalog.TableBuilder)) {
                 return new BaseTable(
                         (TableOperations) proxy(id, table.operations(), table.name(), TableOperations.class),
                         table.name());
@@ -122,6 +174,14 @@ final class Faults {
                 return proxy(id, file, file.location(), OutputFile.class);
             }
             return result instanceof PositionOutputStream stream ? new Output(stream, faults, subject) : result;
+        }
+    }
+
+    private static final class Late extends UncheckedIOException {
+        private static final long serialVersionUID = 1L;
+
+        Late(String call) {
+            super(injected(call).getCause());
         }
     }
 
@@ -157,7 +217,27 @@ final class Faults {
             if (!closed) {
                 closed = true;
                 stream.close();
+                try {
+                    faults.at("before close " + location);
+                } catch (UncheckedIOException e) {
+                    spoil(e instanceof Late);
+                    throw e;
+                }
                 faults.at("after close " + location);
+            }
+        }
+
+        /** Leaves half of the file, as a disk may; or none until later, as an object store may. */
+        private void spoil(boolean late) throws IOException {
+            Path file = Path.of(location.replaceFirst("^file:(//)?", ""));
+            if (Files.exists(file)) {
+                byte[] content = Files.readAllBytes(file);
+                if (late) {
+                    Files.delete(file);
+                    faults.underWay.add(() -> Files.write(file, content));
+                } else {
+                    Files.write(file, Arrays.copyOf(content, content.length / 2));
+                }
             }
         }
     }

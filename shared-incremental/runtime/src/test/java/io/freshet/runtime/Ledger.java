@@ -11,28 +11,14 @@ import io.freshet.engine.type.Schema;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** A transactional target in memory, which keeps every change that it takes. Its sinks say {@code connector = 'ledger'}. */
-final class Ledger {
-    private static final Map<String, Ledger> BY_NAME = new ConcurrentHashMap<>();
-
+final class Ledger extends Remote {
     /** Each change as its values, its op and its epoch. */
     final List<String> changes = new ArrayList<>();
-    /** Runs before and after each delivery, which it may fail. */
-    Consumer<String> hook = call -> {};
-
-    private final String name = UUID.randomUUID().toString();
     /** The last epoch that it has taken. */
     long epoch;
-
-    Ledger() {
-        BY_NAME.put(name, this);
-    }
 
     String sink(String sink, String query) {
         return "CREATE SINK IF NOT EXISTS %s AS %s WITH (connector = 'ledger', name = '%s')"
@@ -47,7 +33,7 @@ final class Ledger {
 
         @Override
         public Sink open(SinkSpec spec) {
-            return BY_NAME.get(spec.options().get("name")).new Writer(spec.schema());
+            return named(spec.options().get("name"), Ledger.class).new Writer(spec.schema());
         }
     }
 
@@ -69,8 +55,10 @@ final class Ledger {
 
         @Override
         public long resume() {
+            hook.accept("before resume");
             expected = epoch;
-            return epoch;
+            hook.accept("after resume");
+            return expected;
         }
 
         @Override

@@ -10,7 +10,6 @@ import io.freshet.engine.memory.Scratch;
 import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.catalog.Lake;
 import io.freshet.iceberg.catalog.LocalFileIO;
-import io.freshet.iceberg.read.TableImage;
 import io.freshet.runtime.execute.StageExecutor;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,6 +22,7 @@ import java.util.Random;
 import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
@@ -37,6 +37,7 @@ final class World {
     final Random random;
     final List<Node> nodes = new ArrayList<>();
     final Map<String, String> environment = new HashMap<>();
+    private Node running;
     private long nowMillis = System.currentTimeMillis() / 60_000 * 60_000;
 
     World(Path home, long seed) {
@@ -61,6 +62,16 @@ final class World {
                         ? CatalogSpec.fromOptions(
                                 new Options("far", Map.of("catalog.type", "storage", "warehouse.path", home + "/far")))
                         : CatalogSpec.embedded(home));
+    }
+
+    /** A table as it is now, which outlives its catalog. */
+    static Table pinned(Lake lake, String name) {
+        Table table = lake.load(TableIdentifier.parse(name)).orElseThrow();
+        return new BaseTable(
+                new StaticTableOperations(
+                        ((HasTableOperations) table).operations().current(), new LocalFileIO(), null),
+                name,
+                report -> {});
     }
 
     /** The statement that makes a sink into a table, and names it after that table. */
@@ -89,6 +100,11 @@ final class World {
 
     interface Meddler {
         void use(OutsideWriter writer) throws IOException;
+    }
+
+    /** A hook for a {@link Remote}, which makes its calls subject to the faults of the process that makes them. */
+    void call(String call) {
+        running.faults.at(call);
     }
 
     void skip(long millis) {
@@ -123,6 +139,7 @@ final class World {
         private Freshet freshet;
         private Session session;
         private boolean working;
+        private boolean inBackground;
         private int pauses;
 
         Node open(String... settings) {
@@ -130,6 +147,7 @@ final class World {
             for (int index = 0; index < settings.length; index += 2) {
                 values.put(settings[index], settings[index + 1]);
             }
+            running = this;
             freshet = Freshet.open(Settings.of(home, values), this);
             session = freshet.newSession();
             nodes.add(this);
@@ -138,6 +156,7 @@ final class World {
 
         Result execute(String sql) {
             pauses = 0;
+            running = this;
             return session.execute(sql);
         }
 
@@ -161,10 +180,7 @@ final class World {
         /** The committed table of a view, or any other in the catalog of its namespace. */
         Table table(String name) {
             try (Lake lake = lakeOf(name)) {
-                String location = TableImage.of(
-                                lake.load(TableIdentifier.parse(name)).orElseThrow())
-                        .metadataLocation();
-                return new BaseTable(new StaticTableOperations(location, new LocalFileIO()), name);
+                return pinned(lake, name);
             }
         }
 
@@ -176,6 +192,26 @@ final class World {
                 work.run();
             } finally {
                 working = was;
+            }
+        }
+
+        /**
+         * Runs work while a call hangs. If that is a background task's, the process goes on, but for the tasks that were
+         * queued with it, which may be waiting for it.
+         */
+        void hanging(Runnable work) {
+            if (!inBackground) {
+                frozen(work);
+                return;
+            }
+            List<Runnable> older = List.copyOf(queued);
+            queued.clear();
+            inBackground = false;
+            try {
+                meanwhile(work);
+            } finally {
+                inBackground = true;
+                queued.addAll(0, older);
             }
         }
 
@@ -194,17 +230,22 @@ final class World {
             if (working || faults.dead()) {
                 return;
             }
+            Node caller = running;
+            running = this;
             frozen(() -> {
                 for (int count = queued.size(); count > 0 && !queued.isEmpty(); count--) {
                     Runnable task = queued.remove(0);
                     if (random.nextInt(4) == 0) {
                         queued.add(task);
                     } else {
+                        inBackground = true;
                         task.run();
+                        inBackground = false;
                     }
                 }
                 freshet.advance();
             });
+            running = caller;
         }
 
         /** Ends the process with nothing more written. */

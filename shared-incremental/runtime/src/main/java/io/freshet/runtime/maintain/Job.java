@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.expression.HostEvaluator;
+import io.freshet.iceberg.maintain.TableRecord;
 import io.freshet.iceberg.read.TableImage;
 import io.freshet.iceberg.read.TableSource;
 import io.freshet.runtime.control.EpochRecord.JobRecord;
@@ -45,6 +46,8 @@ final class Job {
     private long backlog;
     private long behindSinceMillis;
     private boolean near;
+    /** Whether its durable rows are those of a common epoch. Behind it, each input is at a moment of its own. */
+    private boolean whole;
 
     /** A job as a record has it, whose last step has the given number. */
     Job(Definition.Computed definition, JobRecord record, long lastEpoch, Workshop workshop) {
@@ -80,6 +83,8 @@ final class Job {
         positions = record.positions() == null ? null : new HashMap<>(record.positions());
         showImage(record.image(), record.imageEpoch());
         epoch = imageEpoch;
+        TableRecord table = record.output().table();
+        whole = common() || table == null || table.epoch() <= imageEpoch;
         timeline.changed();
         output.reset(record);
     }
@@ -121,6 +126,11 @@ final class Job {
     /** Whether nothing may reach its consumer for now. */
     boolean paused() {
         return definition.kind() == ObjectKind.SINK && definition.header().paused();
+    }
+
+    /** Whether its table may take what is recorded. A sink's outbox holds back by itself what is not {@link #whole}. */
+    boolean mayCommit() {
+        return definition.kind() == ObjectKind.SINK ? !paused() : whole;
     }
 
     /** Whether it has ever been at the common epoch. */
@@ -249,6 +259,7 @@ final class Job {
     /** Notes that its {@link #record} is durable, as part of a checkpoint whose steps have these numbers. */
     void recorded(long commonEpoch, long lastEpoch) {
         output.recorded(lastEpoch);
+        whole = stepped ? common() : whole;
         if (common()) {
             timeline.recorded(commonEpoch, lastEpoch);
         } else {

@@ -36,6 +36,8 @@ final class Relay implements Output, Rounds.Member {
     private boolean reopened;
     /** Whether the job has been stepped since the last record. */
     private boolean stepped;
+    /** Whether its last step left it at the common epoch. Direct steps behind that would commit rows that it never had. */
+    private boolean common;
 
     private long owedEpoch;
     private long recordedEpoch;
@@ -126,6 +128,7 @@ final class Relay implements Output, Rounds.Member {
     @Override
     public void finishStep(Turn turn, List<Serializable> reports) {
         stepped = true;
+        common = turn.caughtUp();
         if (direct) {
             table.finishStep(turn, reports);
         } else {
@@ -150,6 +153,7 @@ final class Relay implements Output, Rounds.Member {
         recordedEpoch = epoch;
         OutboxRecord left = outbox.current();
         if (stepped
+                && common
                 && !direct
                 && !ferry.busy()
                 && table.ready()

@@ -74,7 +74,7 @@ final class Rounds {
     void advance(List<Job> jobs) {
         Map<Key, List<Member>> members = new LinkedHashMap<>();
         for (Job job : jobs) {
-            if (job.definition() instanceof Definition.Maintained definition && !job.paused()) {
+            if (job.definition() instanceof Definition.Maintained definition && job.mayCommit()) {
                 members.computeIfAbsent(Key.of(definition), unused -> new ArrayList<>())
                         .add(job.output().committer().orElseThrow());
             }

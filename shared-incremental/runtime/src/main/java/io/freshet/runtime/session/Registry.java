@@ -142,6 +142,15 @@ final class Registry {
         return new Definitions.Unowned(definition.id(), definition.place(), deployment.nowMillis());
     }
 
+    /** Differs from the definition's claim, so that it takes a swap, which defeats a CREATE's that may yet land. */
+    private Definitions.Unowned unownedAnew(Definition.Stored definition, Definitions definitions) {
+        long since = definitions.unowned().stream()
+                .filter(claim -> claim.id().equals(definition.id()))
+                .mapToLong(claim -> claim.sinceMillis() + 1)
+                .reduce(deployment.nowMillis(), Math::max);
+        return new Definitions.Unowned(definition.id(), definition.place(), since);
+    }
+
     /** Waits until views or sinks have caught up and are committed, unless the session says not to. */
     void await(List<? extends Definition> jobs) {
         if (call.settings().backgroundDdl()) {
@@ -202,7 +211,7 @@ final class Registry {
                 rest = rest.without(gone.id());
                 if (gone instanceof Definition.Stored stored
                         && (gone.equals(definition) ? dropTable : gone.kind() != ObjectKind.SINK)) {
-                    Definitions.Unowned table = unowned(stored);
+                    Definitions.Unowned table = unownedAnew(stored, definitions);
                     tables.add(table);
                     rest = rest.withUnowned(table);
                 }
