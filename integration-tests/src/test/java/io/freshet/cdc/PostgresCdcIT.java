@@ -336,6 +336,20 @@ class PostgresCdcIT {
     }
 
     @Test
+    void aRenamedTableIsFollowedUntilAnotherTakesItsName() throws Exception {
+        upstream.run("CREATE TABLE t (id int PRIMARY KEY)");
+        follow("t");
+        upstream.run("ALTER TABLE t RENAME TO u", "INSERT INTO u VALUES (1)");
+        assertThat(freshet.run("FLUSH", "SELECT * FROM t")).containsExactly(List.of("1"));
+        freshet.run("ALTER SOURCE pg SET (ssl.mode = 'disabled')", "ALTER SOURCE pg RESUME RESNAPSHOT");
+
+        upstream.run("ALTER TABLE u RENAME TO old; CREATE TABLE u (id int PRIMARY KEY); INSERT INTO u VALUES (2)");
+        refused("FLUSH", "another table has taken its name");
+        assertThat(freshet.run("ALTER TABLE t RESUME RESNAPSHOT", "SELECT * FROM t"))
+                .containsExactly(List.of("2"));
+    }
+
+    @Test
     void aNetworkThatStallsWithinAMessageCostsNoConnection() throws Exception {
         PostgresService server = PostgresService.shared();
         try (TcpProxy proxy = new TcpProxy("tcp://" + server.host() + ":" + server.port())) {
@@ -347,7 +361,7 @@ class PostgresCdcIT {
                             "'" + URI.create(proxy.uri()).getPort() + "'");
             freshet.run("CREATE SOURCE t WITH (" + options + ", table.name = 't')");
             String reader = upstream.value("SELECT active_pid" + SLOTS);
-            proxy.stallOnce(500_000, Duration.ofSeconds(3));
+            proxy.stallOnce(500_000, Duration.ofSeconds(6));
             upstream.run("INSERT INTO t VALUES (1, repeat('x', 1000000))");
             freshet.agrees(upstream, "SELECT id, length(body) FROM t");
             assertThat(upstream.value("SELECT active_pid" + SLOTS)).isEqualTo(reader);

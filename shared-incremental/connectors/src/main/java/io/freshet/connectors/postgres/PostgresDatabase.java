@@ -157,7 +157,7 @@ final class PostgresDatabase implements Database {
         });
     }
 
-    /** A name is taken as it is written, or else as PostgreSQL would read it. */
+    /** A name is taken as it is written, or else as PostgreSQL would read it. An OID serves too. */
     private String find(Session session, String name) throws SQLException {
         List<List<String>> tables = session.rows("""
                 SELECT c.oid, nspname || '.' || relname, format('%I.%I', nspname, relname),
@@ -166,7 +166,7 @@ final class PostgresDatabase implements Database {
                 WHERE relkind IN ('r', 'p') AND nspname NOT IN ('pg_catalog', 'information_schema')""");
         String qualified = settings.schema() + "." + name;
         return Stream.of(name, qualified, name.toLowerCase(Locale.ROOT), qualified.toLowerCase(Locale.ROOT))
-                .flatMap(spelling -> tables.stream().filter(table -> table.lastIndexOf(spelling) > 0))
+                .flatMap(spelling -> tables.stream().filter(table -> table.contains(spelling)))
                 .map(table -> table.get(0))
                 .findFirst()
                 .orElseThrow(() -> new FreshetException(

@@ -1,10 +1,12 @@
 package io.freshet.connectors.postgres;
 
 import com.google.common.collect.Comparators;
+import com.google.common.collect.Lists;
 import io.freshet.connectors.cdc.ChangeSink;
 import io.freshet.connectors.cdc.Log;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
+import io.freshet.engine.Json;
 import io.freshet.engine.capture.UpstreamTable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -63,8 +65,7 @@ final class PostgresLog implements Log {
                 .withStatusInterval(STATUS_SECONDS, TimeUnit.SECONDS)
                 .withAutomaticFlush(false)
                 .start());
-        // The driver has cut the timeout to the status interval, and would take a longer stall within a message for its
-        // end.
+        // The driver has cut the timeout to the status interval, and loses its place if that ends within a message.
         replication.connection().setNetworkTimeout(Runnable::run, PostgresSettings.SILENCE_SECONDS * 1000);
         // From behind the slot, the server would skip changes in silence. Only now can no one else move it.
         confirmed = slot.confirmedBefore(start);
@@ -166,15 +167,23 @@ final class PostgresLog implements Log {
         decoder.follow(tables);
         reads.seesAllDelivered();
         List<String> published = PostgresDatabase.published(session, settings);
+        List<List<String>> holders = session.rows(
+                "SELECT format('%I.%I', nspname, relname), c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace"
+                        + " WHERE relkind IN ('r', 'p') AND format('%I.%I', nspname, relname) IN (SELECT json_array_elements_text(?))",
+                Json.write(Lists.transform(tables, UpstreamTable::name)));
         Set<String> intact = new HashSet<>();
         for (UpstreamTable table : tables) {
-            if (published.contains(table.identity())) {
-                intact.add(table.identity());
-            } else {
+            if (!published.contains(table.identity())) {
                 sink.broken(
                         table.identity(),
                         "it has been dropped, or publication " + settings.publication()
                                 + " no longer has all its changes");
+            } else if (holders.stream()
+                    .anyMatch(holder ->
+                            holder.get(0).equals(table.name()) && !holder.get(1).equals(table.identity()))) {
+                sink.broken(table.identity(), "it has been renamed, and another table has taken its name");
+            } else {
+                intact.add(table.identity());
             }
         }
         premises.check(intact, sink);

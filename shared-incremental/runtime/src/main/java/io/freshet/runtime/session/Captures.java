@@ -18,6 +18,7 @@ import io.freshet.runtime.definition.Definitions;
 import io.freshet.runtime.deployment.Spools;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -43,6 +44,35 @@ final class Captures {
                         }
                     }
                 }));
+    }
+
+    /** The upstream table that now has the capture's name, or else the capture's own under its new name. */
+    static UpstreamTable lookUpAgain(LogSource log, Capture capture) {
+        return find(log, capture.table().name())
+                .or(() -> find(log, capture.table().identity()))
+                .orElseGet(() -> log.describe(capture.table().name()));
+    }
+
+    /** Tries a source's options on its database, which must have at least one of its tables. */
+    static void checkReaches(LogSource log, List<ViewDefinition> tables) {
+        List<Capture> captures =
+                tables.stream().flatMap(table -> table.capture().stream()).toList();
+        if (!captures.isEmpty()
+                && captures.stream()
+                        .allMatch(capture -> find(log, capture.table().name()).isEmpty())) {
+            lookUpAgain(log, captures.get(0));
+        }
+    }
+
+    private static Optional<UpstreamTable> find(LogSource log, String name) {
+        try {
+            return Optional.of(log.describe(name));
+        } catch (FreshetException e) {
+            if (e.code() != ErrorCode.NOT_FOUND) {
+                throw e;
+            }
+            return Optional.empty();
+        }
     }
 
     /** The upstream column that a declared one takes its values from. */
@@ -115,7 +145,7 @@ final class Captures {
                         table.title() + " follows no database, so it takes no RESNAPSHOT"));
         try (LogSource log =
                 open((SourceDefinition) definitions.require(table.inputs().get(0)))) {
-            UpstreamTable upstream = log.describe(old.table().name());
+            UpstreamTable upstream = lookUpAgain(log, old);
             table.columns().fields().forEach(field -> requireFit(upstream, field));
             if (!Set.copyOf(upstream.key()).equals(Set.copyOf(old.table().key()))) {
                 throw new FreshetException(

@@ -144,8 +144,7 @@ final class ColumnChange {
         try (LogSource log = (LogSource) call.deployment()
                 .connectors()
                 .open(((SourceDefinition) call.names().byId(table.inputs().get(0))).spec())) {
-            UpstreamColumn upstream =
-                    Captures.requireFit(log.describe(capture.table().name()), column);
+            UpstreamColumn upstream = Captures.requireFit(Captures.lookUpAgain(log, capture), column);
             return table.capturing(capture.adding(upstream, column.type())
                     .withId(UUID.randomUUID().toString()));
         }

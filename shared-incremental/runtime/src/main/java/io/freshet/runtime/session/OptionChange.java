@@ -231,10 +231,7 @@ final class OptionChange {
                                 && !(target instanceof ViewDefinition && INTERVAL.contains(name))));
         try (Source source = call.deployment().connectors().open(spec)) {
             if (source instanceof LogSource log) {
-                call.names().definitions().capturesOf(old.id()).stream()
-                        .findFirst()
-                        .flatMap(ViewDefinition::capture)
-                        .ifPresent(capture -> log.describe(capture.table().name()));
+                Captures.checkReaches(log, call.names().definitions().capturesOf(old.id()));
             } else {
                 source.end();
             }
