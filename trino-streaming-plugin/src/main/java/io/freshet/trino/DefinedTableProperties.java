@@ -6,7 +6,7 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import io.freshet.engine.source.SourceSpec;
-import io.freshet.runtime.definition.Definition.SourceDefinition;
+import io.freshet.runtime.definition.SourceDefinition;
 import io.freshet.sql.statement.RowFormat;
 import io.trino.spi.TrinoException;
 import io.trino.spi.session.PropertyMetadata;

@@ -6,7 +6,7 @@ import io.freshet.engine.data.DeltaStream;
 import io.freshet.engine.type.Schema;
 import io.freshet.runtime.Access;
 import io.freshet.runtime.Session;
-import io.freshet.runtime.definition.Definition.ViewDefinition;
+import io.freshet.runtime.definition.ViewDefinition;
 import io.freshet.sql.Dialect;
 import io.trino.plugin.iceberg.ColumnIdentity;
 import io.trino.plugin.iceberg.IcebergColumnHandle;

@@ -6,7 +6,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import io.airlift.slice.Slice;
 import io.freshet.runtime.Freshet;
-import io.freshet.runtime.definition.Definition.ViewDefinition;
+import io.freshet.runtime.definition.ViewDefinition;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;

@@ -8,7 +8,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.freshet.runtime.SessionContext;
 import io.freshet.runtime.definition.Definition;
-import io.freshet.runtime.definition.Definition.ViewDefinition;
+import io.freshet.runtime.definition.ViewDefinition;
 import io.freshet.sql.statement.ObjectKind;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
 import io.trino.plugin.base.classloader.ClassLoaderSafeIterator;

@@ -5,8 +5,9 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import io.freshet.engine.data.DeltaStream;
 import io.freshet.runtime.Session;
 import io.freshet.runtime.definition.Definition;
-import io.freshet.runtime.definition.Definition.SourceDefinition;
-import io.freshet.runtime.definition.Definition.TableDefinition;
+import io.freshet.runtime.definition.IcebergSource;
+import io.freshet.runtime.definition.SourceDefinition;
+import io.freshet.runtime.definition.TableDefinition;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.SchemaTableName;
@@ -20,7 +21,7 @@ public record RelayedHandle(SchemaTableName name, OptionalLong limit, Optional<C
         implements ConnectorTableHandle {
     static boolean relays(Definition definition) {
         return definition instanceof SourceDefinition
-                || definition instanceof Definition.IcebergSource
+                || definition instanceof IcebergSource
                 || (definition instanceof TableDefinition table && table.place().catalog() != null);
     }
 

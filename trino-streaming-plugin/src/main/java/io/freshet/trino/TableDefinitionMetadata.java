@@ -7,8 +7,9 @@ import com.google.common.collect.Lists;
 import io.freshet.engine.type.Schema;
 import io.freshet.runtime.Session;
 import io.freshet.runtime.definition.Definition;
-import io.freshet.runtime.definition.Definition.SourceDefinition;
-import io.freshet.runtime.definition.Definition.TableDefinition;
+import io.freshet.runtime.definition.SourceDefinition;
+import io.freshet.runtime.definition.TableDefinition;
+import io.freshet.runtime.definition.ViewDefinition;
 import io.freshet.sql.Dialect;
 import io.freshet.sql.statement.Name;
 import io.freshet.sql.statement.ObjectKind;
@@ -128,8 +129,7 @@ final class TableDefinitionMetadata extends ClassLoaderSafeConnectorMetadata {
         Map<String, Object> shown = table.getProperties();
         if (definition instanceof SourceDefinition source) {
             shown = DefinedTableProperties.describe(source);
-        } else if (definition instanceof Definition.ViewDefinition fed
-                && fed.ownSource().isPresent()) {
+        } else if (definition instanceof ViewDefinition fed && fed.ownSource().isPresent()) {
             shown = DefinedTableProperties.describe(fed.ownSource().orElseThrow());
         } else if (definition instanceof TableDefinition keyed && keyed.key() != null) {
             shown = DefinedTableProperties.describe(

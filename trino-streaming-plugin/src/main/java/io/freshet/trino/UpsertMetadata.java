@@ -5,7 +5,7 @@ import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import io.freshet.iceberg.edit.FileEdit;
 import io.freshet.iceberg.read.Positions;
-import io.freshet.runtime.definition.Definition.TableDefinition;
+import io.freshet.runtime.definition.TableDefinition;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
 import io.trino.plugin.iceberg.CommitTaskData;
 import io.trino.plugin.iceberg.IcebergMergeTableHandle;

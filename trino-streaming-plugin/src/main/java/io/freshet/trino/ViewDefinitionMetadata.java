@@ -7,7 +7,7 @@ import io.freshet.engine.type.Schema;
 import io.freshet.runtime.Access;
 import io.freshet.runtime.Session;
 import io.freshet.runtime.ViewRequest;
-import io.freshet.runtime.definition.Definition.ViewDefinition;
+import io.freshet.runtime.definition.ViewDefinition;
 import io.freshet.sql.Dialect;
 import io.freshet.sql.statement.Name;
 import io.freshet.sql.statement.ObjectKind;

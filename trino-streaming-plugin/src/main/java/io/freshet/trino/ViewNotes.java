@@ -1,7 +1,7 @@
 package io.freshet.trino;
 
 import io.freshet.engine.type.Field;
-import io.freshet.runtime.definition.Definition.ViewDefinition;
+import io.freshet.runtime.definition.ViewDefinition;
 import io.trino.spi.connector.CatalogSchemaTableName;
 import io.trino.spi.connector.ConnectorMaterializedViewDefinition;
 import io.trino.spi.connector.ConnectorMaterializedViewDefinition.Column;

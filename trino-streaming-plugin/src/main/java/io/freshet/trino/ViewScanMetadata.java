@@ -1,7 +1,7 @@
 package io.freshet.trino;
 
 import io.freshet.engine.type.Schema;
-import io.freshet.runtime.definition.Definition.ViewDefinition;
+import io.freshet.runtime.definition.ViewDefinition;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
 import io.trino.plugin.base.filter.UtcConstraintExtractor;
 import io.trino.plugin.iceberg.ExpressionConverter;

@@ -2,8 +2,8 @@ package io.freshet.trino;
 
 import static java.util.Objects.requireNonNull;
 
-import io.freshet.runtime.definition.Definition.SinkDefinition;
 import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.definition.SinkDefinition;
 import io.trino.plugin.iceberg.IcebergTableHandle;
 import io.trino.spi.connector.ConnectorMetadata;
 import io.trino.spi.connector.ConnectorSession;

@@ -7,7 +7,9 @@ import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.catalog.Lake;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.definition.SourceDefinition;
 import io.freshet.runtime.definition.TablePlace;
+import io.freshet.runtime.definition.ViewDefinition;
 import io.freshet.runtime.deployment.Deployment;
 import io.freshet.runtime.maintain.Maintenance;
 import io.freshet.runtime.maintain.ViewRows;
@@ -70,7 +72,7 @@ public final class Freshet implements AutoCloseable {
     }
 
     /** A source for a host to read by itself and to close. Its splits hold its passwords. */
-    public Source openSource(Definition.SourceDefinition definition) {
+    public Source openSource(SourceDefinition definition) {
         return deployment.connectors().open(definition.spec());
     }
 
@@ -87,13 +89,13 @@ public final class Freshet implements AutoCloseable {
     public Map<String, ViewRows> readViews(List<String> ids) {
         Definitions definitions = definitions();
         Map<String, ViewRows> read = maintenance.read(ids, progress -> {});
-        return Maps.toMap(ids, id -> ViewRows.of((Definition.ViewDefinition) definitions.require(id), read));
+        return Maps.toMap(ids, id -> ViewRows.of((ViewDefinition) definitions.require(id), read));
     }
 
     /** The same for all views, for a host that learns only later which a query reads. {@link ViewRows#of} picks one. */
     public Map<String, ViewRows> readAllViews() {
         return maintenance.read(
-                Lists.transform(definitions().ofType(Definition.ViewDefinition.class), Definition::id), progress -> {});
+                Lists.transform(definitions().ofType(ViewDefinition.class), Definition::id), progress -> {});
     }
 
     /** Announces a commit to a table of the deployment's catalog, so that the next read of a view shows it. */

@@ -66,7 +66,7 @@ enum PlantedBug {
     RECOVERY_BUILDS_EVERYTHING_ANEW(
             "runtime/maintain/Roster",
             "resumes ? requireNonNull(record) : recordOf(definition)",
-            "definition instanceof Definition.ViewDefinition ? fresh(definition, record) : recordOf(definition)");
+            "definition instanceof ViewDefinition ? fresh(definition, record) : recordOf(definition)");
 
     private final String type;
     private final String right;

@@ -3,7 +3,7 @@ package io.freshet.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.SourceDefinition;
 import io.freshet.sql.parser.ScriptStatement;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -123,7 +123,7 @@ class ReplacingViewsTest extends OneProcess {
                 "CREATE MATERIALIZED VIEW w AS SELECT sum(n) FROM s");
         assertThat(node.freshet()
                         .definitions()
-                        .ofType(Definition.SourceDefinition.class)
+                        .ofType(SourceDefinition.class)
                         .get(0)
                         .spec()
                         .options()

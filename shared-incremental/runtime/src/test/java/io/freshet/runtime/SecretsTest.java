@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.SinkDefinition;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -76,7 +76,7 @@ class SecretsTest extends OneProcess {
         assertThat(Rows.of(node.freshet()
                         .table(node.freshet()
                                 .definitions()
-                                .ofType(Definition.SinkDefinition.class)
+                                .ofType(SinkDefinition.class)
                                 .get(0))))
                 .containsExactly("1", "2");
         assertRefused("DROP SECRET s", "connection \"c\"");

@@ -6,7 +6,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.freshet.engine.StoredFormat;
-import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.SinkDefinition;
+import io.freshet.runtime.definition.ViewDefinition;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileSystem;
@@ -122,10 +123,9 @@ class StoredHomeTest {
             assertThat(node.freshet().statistics().sourceRows())
                     .as("rows read, with no replay")
                     .isBetween(2L * ROWS, 3L * ROWS);
-            List<Definition.ViewDefinition> views =
-                    node.freshet().definitions().ofType(Definition.ViewDefinition.class);
+            List<ViewDefinition> views = node.freshet().definitions().ofType(ViewDefinition.class);
             assertThat(views).hasSizeGreaterThan(10);
-            for (Definition.ViewDefinition view : views) {
+            for (ViewDefinition view : views) {
                 String sql = view.header().sql();
                 List<String> expected = node.query(sql.substring(sql.indexOf("SELECT")));
                 assertThat(node.query("TABLE " + view.header().name()))
@@ -134,8 +134,7 @@ class StoredHomeTest {
                         .containsExactlyInAnyOrderElementsOf(expected);
                 assertThat(Rows.of(node.freshet().table(view))).as(sql).hasSameSizeAs(expected);
             }
-            for (Definition.SinkDefinition sink :
-                    node.freshet().definitions().ofType(Definition.SinkDefinition.class)) {
+            for (SinkDefinition sink : node.freshet().definitions().ofType(SinkDefinition.class)) {
                 assertThat(Rows.of(node.freshet().table(sink)))
                         .as(sink.title())
                         .containsExactlyInAnyOrderElementsOf(node.query("SELECT id, balance FROM users"));

@@ -9,6 +9,7 @@ import io.freshet.iceberg.catalog.ControlTable;
 import io.freshet.runtime.Freshet;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.definition.IcebergSource;
 import io.freshet.runtime.definition.Subscription;
 import io.freshet.runtime.definition.TablePlace;
 import io.freshet.spark.bridge.SparkErrors;
@@ -263,7 +264,7 @@ public final class FreshetCatalog implements StagingTableCatalog, SupportsNamesp
         if (!onlyProperties) {
             refuseIfDefined(identifier, "change the columns of");
         }
-        if (definition(identifier).orElse(null) instanceof Definition.IcebergSource
+        if (definition(identifier).orElse(null) instanceof IcebergSource
                 || Arrays.stream(changes).anyMatch(FreshetCatalog::movesSnapshot)) {
             checkWritable(nameOf(identifier));
         }

@@ -11,6 +11,8 @@ import io.freshet.iceberg.read.TableImage;
 import io.freshet.runtime.Freshet;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.definition.SourceDefinition;
+import io.freshet.runtime.definition.ViewDefinition;
 import io.freshet.runtime.maintain.ViewRows;
 import io.freshet.runtime.query.FixedInput;
 import io.freshet.spark.bridge.SparkErrors;
@@ -44,7 +46,7 @@ record RelationTable(
         Definitions definitions = attachment.freshet().definitions();
         tables.forEach(table -> table.checkCurrent(definitions));
         List<String> viewIds = tables.stream()
-                .filter(table -> table.relation() instanceof Definition.ViewDefinition)
+                .filter(table -> table.relation() instanceof ViewDefinition)
                 .map(table -> table.relation().id())
                 .distinct()
                 .toList();
@@ -68,7 +70,7 @@ record RelationTable(
     }
 
     private Object now(Freshet freshet, Map<String, ViewRows> views) {
-        if (relation instanceof Definition.SourceDefinition external) {
+        if (relation instanceof SourceDefinition external) {
             external.requireRows();
             try (Source source = freshet.openSource(external)) {
                 return source.end();
@@ -109,7 +111,7 @@ record RelationTable(
     }
 
     private RelationScan scan(Object pinned) {
-        if (relation instanceof Definition.SourceDefinition external) {
+        if (relation instanceof SourceDefinition external) {
             try (Source source = Attachment.of(spark).freshet().openSource(external)) {
                 FixedInput rows = FixedInput.of(source, source.available(external.start(), null), (String) pinned);
                 return new RelationScan(name(), relation.columns(), rows, null);

@@ -5,6 +5,7 @@ import com.google.common.collect.Streams;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.TableDefinition;
 import io.freshet.spark.bridge.Scala;
 import io.freshet.spark.catalog.SparkNames;
 import io.freshet.sql.statement.ObjectKind;
@@ -141,7 +142,7 @@ final class Routing {
 
     /** Whether an UPDATE sets a column of a primary key. Spark would not notice if two rows then had one key. */
     private boolean movesKeys(List<String> target) {
-        if (!(SparkNames.definition(spark, target).orElse(null) instanceof Definition.TableDefinition table)
+        if (!(SparkNames.definition(spark, target).orElse(null) instanceof TableDefinition table)
                 || table.key() == null) {
             return false;
         }
@@ -171,7 +172,7 @@ final class Routing {
     /** Whether an INSERT keeps streaming: into a table of the Iceberg engine, from a view or a source. */
     private boolean streams(List<String> target) {
         boolean takesStreams = SparkNames.definition(spark, target)
-                .filter(found -> found instanceof Definition.TableDefinition table && table.icebergEngine())
+                .filter(found -> found instanceof TableDefinition table && table.icebergEngine())
                 .isPresent();
         return takesStreams
                 && parsedBySpark()

@@ -11,6 +11,8 @@ import io.freshet.runtime.Freshet;
 import io.freshet.runtime.Session;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.definition.SinkDefinition;
+import io.freshet.runtime.definition.TableDefinition;
 import io.freshet.runtime.definition.TablePlace;
 import io.freshet.spark.catalog.SparkNames;
 import io.freshet.spark.pipeline.Attachment;
@@ -99,7 +101,7 @@ public record Destination(SparkSession spark, @Nullable String catalog, String s
 
     /** The names of the primary key's columns, if Freshet defines the table with one. */
     public List<String> declaredKey() {
-        return definition().orElse(null) instanceof Definition.TableDefinition table && table.key() != null
+        return definition().orElse(null) instanceof TableDefinition table && table.key() != null
                 ? table.columns().select(table.key()).names()
                 : List.of();
     }
@@ -122,7 +124,7 @@ public record Destination(SparkSession spark, @Nullable String catalog, String s
         }
         TablePlace place =
                 defined instanceof Definition.Located table ? table.place() : new TablePlace(null, schema, name);
-        for (Definition.SinkDefinition sink : definitions.ofType(Definition.SinkDefinition.class)) {
+        for (SinkDefinition sink : definitions.ofType(SinkDefinition.class)) {
             if (sink.place().sameTable(place, lake().spec())) {
                 throw new FreshetException(
                         ErrorCode.CONFLICT,

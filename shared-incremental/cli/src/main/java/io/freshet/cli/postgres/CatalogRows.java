@@ -17,6 +17,7 @@ import io.freshet.iceberg.catalog.ControlTable;
 import io.freshet.iceberg.schema.IcebergTypes;
 import io.freshet.runtime.Freshet;
 import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.PlainView;
 import io.freshet.runtime.session.SystemTable;
 import io.freshet.sql.RelationInfo;
 import io.freshet.sql.statement.Name;
@@ -211,7 +212,7 @@ final class CatalogRows {
 
     private static Optional<Entry> entryOf(Definition definition) {
         Definition.Header header = definition.header();
-        if (definition instanceof Definition.PlainView view) {
+        if (definition instanceof PlainView view) {
             return Optional.of(new Entry(header.schema(), header.name(), "v", List.of(), view.text(), view::columns));
         }
         if (!(definition instanceof Definition.Relation relation)) {

@@ -65,7 +65,7 @@ public final class CdcSource implements LogSource {
                 .intValue();
     }
 
-    /** A connector's {@link SourceConnector#complete}. Columns are inferred later, from {@link #describe}. */
+    /** A connector's {@code SourceConnector.complete}. Columns are inferred later, from {@link #describe}. */
     public static SourceSpec complete(SourceSpec spec) {
         boolean plain = spec.format() == null || (spec.format().equals("PLAIN") && "JSON".equals(spec.encoding()));
         if (!plain || !spec.includes().isEmpty()) {

@@ -29,7 +29,7 @@ public record Definitions(List<Definition> all, List<Unowned> unowned) {
 
     /** Those that a CREATE has made. */
     public Stream<Definition> named() {
-        return all.stream().filter(definition -> !(definition instanceof Definition.ForeignTable));
+        return all.stream().filter(definition -> !(definition instanceof ForeignTable));
     }
 
     public void requireFree(String schema, String name) {
@@ -53,23 +53,23 @@ public record Definitions(List<Definition> all, List<Unowned> unowned) {
         return Stream.concat(
                 all.stream(),
                 all.stream()
-                        .flatMap(definition -> definition instanceof Definition.ViewDefinition table
+                        .flatMap(definition -> definition instanceof ViewDefinition table
                                 ? table.ownSource().stream()
                                 : Stream.empty()));
     }
 
     /** The sources that read a database's log, shared or not. */
-    public List<Definition.SourceDefinition> logs() {
+    public List<SourceDefinition> logs() {
         return withOwnSources()
-                .filter(Definition.SourceDefinition.class::isInstance)
-                .map(Definition.SourceDefinition.class::cast)
-                .filter(source -> source.form() == Definition.SourceDefinition.Form.LOG)
+                .filter(SourceDefinition.class::isInstance)
+                .map(SourceDefinition.class::cast)
+                .filter(source -> source.form() == SourceDefinition.Form.LOG)
                 .toList();
     }
 
     /** The tables that such a source fills. */
-    public List<Definition.ViewDefinition> capturesOf(String sourceId) {
-        return ofType(Definition.ViewDefinition.class).stream()
+    public List<ViewDefinition> capturesOf(String sourceId) {
+        return ofType(ViewDefinition.class).stream()
                 .filter(table -> table.capture().isPresent() && table.inputs().contains(sourceId))
                 .toList();
     }
@@ -85,8 +85,8 @@ public record Definitions(List<Definition> all, List<Unowned> unowned) {
     }
 
     /** The sink that streams into a table. */
-    public Optional<Definition.SinkDefinition> streamInto(String tableId) {
-        return ofType(Definition.SinkDefinition.class).stream()
+    public Optional<SinkDefinition> streamInto(String tableId) {
+        return ofType(SinkDefinition.class).stream()
                 .filter(sink -> tableId.equals(sink.tableId()))
                 .findFirst();
     }
@@ -95,7 +95,7 @@ public record Definitions(List<Definition> all, List<Unowned> unowned) {
     public List<Definition.Computed> sinksInto(String tableId) {
         TablePlace place = byId(tableId).orElse(null) instanceof Definition.Located table ? table.place() : null;
         return ofType(Definition.Computed.class).stream()
-                .filter(job -> (job instanceof Definition.SinkDefinition sink
+                .filter(job -> (job instanceof SinkDefinition sink
                                 && sink.place().equals(place))
                         || (job instanceof TableSink into && into.tableId().equals(tableId)))
                 .toList();
@@ -132,7 +132,7 @@ public record Definitions(List<Definition> all, List<Unowned> unowned) {
     }
 
     /** Adds a definition, with those of the given tables that it reads. All else that it depends on must be here. */
-    public Definitions with(Definition definition, List<Definition.ForeignTable> tables) {
+    public Definitions with(Definition definition, List<ForeignTable> tables) {
         Definitions result = of(Stream.of(all, tables, List.of(definition))
                 .<Definition>flatMap(List::stream)
                 .distinct()
@@ -142,7 +142,7 @@ public record Definitions(List<Definition> all, List<Unowned> unowned) {
     }
 
     /** Puts a definition in the place of the one with its id, in the manner of {@link #with}. */
-    public Definitions replacing(Definition definition, List<Definition.ForeignTable> tables) {
+    public Definitions replacing(Definition definition, List<ForeignTable> tables) {
         List<Definition> dependents = dependents(definition.id());
         List<Definition> others = all.stream()
                 .filter(other -> !other.id().equals(definition.id()) && !dependents.contains(other))
@@ -166,8 +166,7 @@ public record Definitions(List<Definition> all, List<Unowned> unowned) {
                 .collect(Collectors.toSet());
         return new Definitions(
                 definitions.stream()
-                        .filter(definition ->
-                                !(definition instanceof Definition.ForeignTable) || read.contains(definition.id()))
+                        .filter(definition -> !(definition instanceof ForeignTable) || read.contains(definition.id()))
                         .toList(),
                 unowned);
     }

@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Feed(
         ObjectKind kind,
-        Definition.@Nullable SourceDefinition source,
+        @Nullable SourceDefinition source,
         @Nullable Capture capture) {
-    public Feed withSource(Definition.@Nullable SourceDefinition newSource) {
+    public Feed withSource(@Nullable SourceDefinition newSource) {
         return new Feed(kind, newSource, capture);
     }
 

@@ -24,7 +24,7 @@ public final class FeedPlans {
     private FeedPlans() {}
 
     /** The table of all a source's rows; or, if it has a primary key, of the last row of each key. */
-    public static Plan of(Definition.SourceDefinition source) {
+    public static Plan of(SourceDefinition source) {
         Schema columns = source.spec().schema();
         List<Integer> key = source.spec().key().stream().map(columns::indexOf).toList();
         PlanNode rows = scan(source.id(), source.columns());
@@ -36,7 +36,7 @@ public final class FeedPlans {
                             Map.of(), Map.of(watermark.column(), new Bound.Input(source.id(), watermark.column())));
             return new Plan(rows, columns, true, null, ZONE, schedule);
         }
-        PlanNode table = source.form() == Definition.SourceDefinition.Form.KEYED
+        PlanNode table = source.form() == SourceDefinition.Form.KEYED
                 ? Upserts.over(rows, columns, key)
                 : new PlanNode.LatestByKey(0, rows, key, true);
         return new Plan(table, columns, false, key, ZONE);

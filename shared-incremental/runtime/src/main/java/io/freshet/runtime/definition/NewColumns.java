@@ -24,7 +24,7 @@ public final class NewColumns {
                 .columns()
                 .indexOf(column.name());
         Definitions result = definitions;
-        for (Definition.SinkDefinition sink : sinksOfAllColumns(definitions, relationId)) {
+        for (SinkDefinition sink : sinksOfAllColumns(definitions, relationId)) {
             Optional<Plan> plan = ColumnChanges.passing(sink.plan(), position, column);
             if (plan.isPresent()) {
                 result = result.replacing(sink.replanned(plan.get(), sink.revision()), List.of());
@@ -34,11 +34,11 @@ public final class NewColumns {
     }
 
     /** The sinks that were written to have all of a relation's columns, and whose table is their own. */
-    public static List<Definition.SinkDefinition> sinksOfAllColumns(Definitions definitions, String relationId) {
-        return definitions.ofType(Definition.SinkDefinition.class).stream()
+    public static List<SinkDefinition> sinksOfAllColumns(Definitions definitions, String relationId) {
+        return definitions.ofType(SinkDefinition.class).stream()
                 .filter(sink -> sink.inputs().contains(relationId) && sink.tableId() == null)
-                .filter(sink -> sink.header().uses().stream()
-                        .noneMatch(id -> definitions.require(id) instanceof Definition.PlainView))
+                .filter(sink ->
+                        sink.header().uses().stream().noneMatch(id -> definitions.require(id) instanceof PlainView))
                 .filter(sink -> new DefinitionText(
                                 sink.header().sql(), sink.header().wording().dialect())
                         .isSinkOfAllColumns(sink.header().wording().catalogNames()))

@@ -3,6 +3,7 @@ package io.freshet.runtime.maintain;
 import io.freshet.runtime.control.EpochRecord;
 import io.freshet.runtime.control.EpochRecord.JobRecord;
 import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.ViewDefinition;
 import io.freshet.runtime.deployment.Deployment;
 import java.util.HashMap;
 import java.util.List;
@@ -77,7 +78,7 @@ final class Checkpoints {
 
     /** Other processes read the last checkpoint, so it must be well within a view's {@code max_staleness}. */
     private static Stream<Long> intervalsOf(Definition.Computed definition) {
-        Long staleness = definition instanceof Definition.ViewDefinition view ? view.maxStalenessMillis() : null;
+        Long staleness = definition instanceof ViewDefinition view ? view.maxStalenessMillis() : null;
         return Stream.concat(
                 Stream.ofNullable(definition.commitSeconds()).map(seconds -> seconds * 1000),
                 Stream.ofNullable(staleness).map(millis -> millis / 2 + 1));

@@ -9,7 +9,7 @@ import io.freshet.engine.stage.StageWork;
 import io.freshet.engine.stage.StepFacts;
 import io.freshet.engine.stage.TaskReport;
 import io.freshet.runtime.control.OutboxRecord;
-import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.SinkDefinition;
 import io.freshet.runtime.deployment.Deployment;
 import io.freshet.runtime.execute.StageExecutor;
 import io.freshet.runtime.outbox.ChangeFile;
@@ -43,12 +43,7 @@ final class Ferry {
     }
 
     /** Brings the writer to an epoch, if a lane is free. The table must have no task until that has ended. */
-    void start(
-            Definition.SinkDefinition sink,
-            TableOutput table,
-            Outbox outbox,
-            long epoch,
-            Consumer<Throwable> onFailure) {
+    void start(SinkDefinition sink, TableOutput table, Outbox outbox, long epoch, Consumer<Throwable> onFailure) {
         if (!workshop.lanes().tryEnter(owner, sink.place().catalog())) {
             return;
         }
@@ -99,7 +94,7 @@ final class Ferry {
         return filesOf(entries);
     }
 
-    private static Ran run(StageExecutor executor, StepFacts facts, Definition.SinkDefinition sink, LastStage writer) {
+    private static Ran run(StageExecutor executor, StepFacts facts, SinkDefinition sink, LastStage writer) {
         Dataflow dataflow = new Dataflow();
         writer.addTo(dataflow, sink.id(), sink.plan().schema().types(), channel -> {});
         List<StageWork> stages = dataflow.stages().stream()

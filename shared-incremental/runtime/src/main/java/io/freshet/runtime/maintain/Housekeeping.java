@@ -5,6 +5,7 @@ import io.freshet.iceberg.upkeep.Orphans;
 import io.freshet.iceberg.upkeep.TableUpkeep;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.definition.TableDefinition;
 import io.freshet.runtime.deployment.Deployment;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -45,7 +46,7 @@ final class Housekeeping {
         }
         Definitions definitions = roster.definitions();
         Map<String, Runnable> chores = new LinkedHashMap<>();
-        for (Definition.TableDefinition table : definitions.ofType(Definition.TableDefinition.class)) {
+        for (TableDefinition table : definitions.ofType(TableDefinition.class)) {
             // A stream looks after its own table, and a job that is behind still needs the old files.
             if (definitions.streamInto(table.id()).isEmpty()
                     && roster.readersOf(table.id()).stream().allMatch(Job::common)) {
@@ -71,7 +72,7 @@ final class Housekeeping {
                 unused -> busy = false);
     }
 
-    private void upkeep(Definition.TableDefinition definition, boolean orphans, long nowMillis) {
+    private void upkeep(TableDefinition definition, boolean orphans, long nowMillis) {
         Table table = deployment.tables().load(definition);
         TableUpkeep.run(
                 table, definition.columns(), nowMillis, deployment.host().offload());

@@ -11,7 +11,11 @@ import io.freshet.iceberg.read.TableSource;
 import io.freshet.runtime.control.EpochRecord;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.definition.ForeignTable;
+import io.freshet.runtime.definition.IcebergSource;
+import io.freshet.runtime.definition.SourceDefinition;
 import io.freshet.runtime.definition.TablePlace;
+import io.freshet.runtime.definition.ViewDefinition;
 import io.freshet.runtime.deployment.Deployment;
 import io.freshet.runtime.deployment.Spools;
 import java.util.List;
@@ -75,8 +79,7 @@ final class Input implements AutoCloseable {
         demandedTicket = tickets.next();
         openedMillis = deployment.nowMillis();
         polledMillis = openedMillis;
-        if (definition instanceof Definition.SourceDefinition external
-                && external.form() == Definition.SourceDefinition.Form.LOG) {
+        if (definition instanceof SourceDefinition external && external.form() == SourceDefinition.Form.LOG) {
             log = new LogPolls(id(), deployment);
             this.position = position == null ? external.start() : position;
         } else {
@@ -98,7 +101,7 @@ final class Input implements AutoCloseable {
 
     /** Whether a job has all of its first copy once it has read as far as the common epoch. */
     boolean hasCopied(Job job) {
-        return !(job.definition() instanceof Definition.ViewDefinition table)
+        return !(job.definition() instanceof ViewDefinition table)
                 || table.capture()
                         .map(capture -> source instanceof LogSource open
                                 && open.hasCopied(requireNonNull(position), capture.id()))
@@ -132,7 +135,7 @@ final class Input implements AutoCloseable {
     }
 
     /** A source of its own for the caller to close. */
-    Source open(Definition.SourceDefinition external) {
+    Source open(SourceDefinition external) {
         return deployment.connectors().open(external.spec());
     }
 
@@ -238,7 +241,7 @@ final class Input implements AutoCloseable {
         busy = true;
         long ticket = tickets.current();
         nextPollMillis = now + (isTable() ? TABLE_POLL_MILLIS : SOURCE_POLL_MILLIS);
-        if (source == null && definition instanceof Definition.SourceDefinition external) {
+        if (source == null && definition instanceof SourceDefinition external) {
             try {
                 source = open(external);
                 if (source instanceof LogSource opened) {
@@ -262,7 +265,7 @@ final class Input implements AutoCloseable {
                 return new Poll(poll.source(), poll.table(), held, ticket, now);
             };
         }
-        if (paused() && open != null && definition instanceof Definition.SourceDefinition external) {
+        if (paused() && open != null && definition instanceof SourceDefinition external) {
             Poll still = new Poll(open, null, position == null ? external.start() : position, ticket, now);
             return () -> still;
         }
@@ -286,8 +289,7 @@ final class Input implements AutoCloseable {
     }
 
     private Poll poll(@Nullable Source open, @Nullable Table loaded, long ticket, long now) {
-        if (open != null
-                && !(definition instanceof Definition.ForeignTable || definition instanceof Definition.IcebergSource)) {
+        if (open != null && !(definition instanceof ForeignTable || definition instanceof IcebergSource)) {
             return new Poll(open, loaded, open.end(), ticket, now);
         }
         // Another engine may have put a new table under the name.

@@ -11,6 +11,7 @@ import io.freshet.iceberg.read.TableSource;
 import io.freshet.runtime.control.EpochRecord.JobRecord;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Queued;
+import io.freshet.runtime.definition.SinkDefinition;
 import io.freshet.sql.statement.ObjectKind;
 import java.util.HashMap;
 import java.util.Map;
@@ -140,7 +141,7 @@ final class Job {
 
     /** Whether it would lose or repeat changes if it started again from nothing. */
     boolean keepsHistory() {
-        return definition instanceof Queued || (definition instanceof Definition.SinkDefinition sink && sink.history());
+        return definition instanceof Queued || (definition instanceof SinkDefinition sink && sink.history());
     }
 
     /** Makes its interval count as over. */

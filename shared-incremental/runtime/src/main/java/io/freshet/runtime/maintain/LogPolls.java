@@ -5,9 +5,9 @@ import io.freshet.engine.capture.LogSource;
 import io.freshet.engine.capture.UpstreamColumn;
 import io.freshet.engine.type.Field;
 import io.freshet.runtime.control.EpochRecord;
-import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
 import io.freshet.runtime.definition.NewColumns;
+import io.freshet.runtime.definition.ViewDefinition;
 import io.freshet.runtime.deployment.Deployment;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +20,8 @@ final class LogPolls {
     private final String sourceId;
     private final Deployment deployment;
     private Definitions definitions = Definitions.NONE;
-    private List<Definition.ViewDefinition> tables = List.of();
-    private List<Definition.ViewDefinition> polled = List.of();
+    private List<ViewDefinition> tables = List.of();
+    private List<ViewDefinition> polled = List.of();
 
     LogPolls(String sourceId, Deployment deployment) {
         this.sourceId = sourceId;
@@ -42,7 +42,7 @@ final class LogPolls {
 
     /** A poll for the tables that are defined now, to be run in the background. It is empty if it must be repeated. */
     Supplier<Optional<LogSource.Poll>> next(LogSource source, EpochRecord durable, long demand) {
-        List<Definition.ViewDefinition> wanted = tables;
+        List<ViewDefinition> wanted = tables;
         polled = tables;
         return () -> {
             String position = durable.positions().get(sourceId);
@@ -64,7 +64,7 @@ final class LogPolls {
     }
 
     /** Where a failure would put a table back to, if that is not the common epoch. */
-    private Optional<String> behindAt(Definition.ViewDefinition table, EpochRecord durable) {
+    private Optional<String> behindAt(ViewDefinition table, EpochRecord durable) {
         EpochRecord.JobRecord job = durable.jobs().get(table.id());
         Map<String, String> positions =
                 job != null && job.revision().equals(table.revision()) ? job.positions() : table.starts();
@@ -74,8 +74,8 @@ final class LogPolls {
     /** A column that may have a value in rows that the log never mentions calls for a new copy. */
     private Definitions evolved(Definitions before, Map<String, List<UpstreamColumn>> additions) {
         Definitions result = before;
-        for (Definition.ViewDefinition original : before.capturesOf(sourceId)) {
-            Definition.ViewDefinition table = original;
+        for (ViewDefinition original : before.capturesOf(sourceId)) {
+            ViewDefinition table = original;
             for (UpstreamColumn column :
                     additions.getOrDefault(original.capture().orElseThrow().id(), List.of())) {
 

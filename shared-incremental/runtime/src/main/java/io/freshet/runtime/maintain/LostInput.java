@@ -4,6 +4,7 @@ import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.source.Source;
 import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.SourceDefinition;
 
 /** Moves the readers of a source past the rows that it no longer holds. */
 final class LostInput {
@@ -11,8 +12,8 @@ final class LostInput {
 
     /** A failure to read an input, which names the way on if it is such a loss. */
     static Throwable withRemedy(Definition.Relation input, Throwable failure) {
-        return input instanceof Definition.SourceDefinition source
-                        && source.form() != Definition.SourceDefinition.Form.LOG
+        return input instanceof SourceDefinition source
+                        && source.form() != SourceDefinition.Form.LOG
                         && Trouble.is(failure, ErrorCode.HISTORY_LOST)
                 ? new FreshetException(
                         ErrorCode.HISTORY_LOST,
@@ -27,7 +28,7 @@ final class LostInput {
     /** It asks the source, and throws within a bounded time if that is down. */
     static void skip(Roster roster, String sourceId) {
         Input input = roster.input(sourceId).orElse(null);
-        if (input == null || !(input.definition() instanceof Definition.SourceDefinition definition)) {
+        if (input == null || !(input.definition() instanceof SourceDefinition definition)) {
             return;
         }
         try (Source source = input.open(definition)) {

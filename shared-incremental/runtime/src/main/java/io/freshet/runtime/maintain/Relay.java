@@ -6,6 +6,7 @@ import io.freshet.runtime.control.EpochRecord.JobRecord;
 import io.freshet.runtime.control.OutboxRecord;
 import io.freshet.runtime.control.OutputRecord;
 import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.SinkDefinition;
 import io.freshet.runtime.outbox.ChangeFile;
 import java.io.Serializable;
 import java.util.List;
@@ -28,7 +29,7 @@ final class Relay implements Output, Rounds.Member {
     private final TableOutput table;
     private final Outbox outbox;
     private final Ferry ferry;
-    private Definition.SinkDefinition definition;
+    private SinkDefinition definition;
     private OutputRecord durable = OutputRecord.NONE;
     private boolean direct;
     private boolean open;
@@ -45,7 +46,7 @@ final class Relay implements Output, Rounds.Member {
     /** Until when a sink that has just been paused may still commit its staged files. */
     private long drainUntilMillis;
 
-    Relay(Definition.SinkDefinition definition, Workshop workshop) {
+    Relay(SinkDefinition definition, Workshop workshop) {
         this.definition = definition;
         this.workshop = workshop;
         table = new TableOutput(definition, workshop);
@@ -71,7 +72,7 @@ final class Relay implements Output, Rounds.Member {
     public void redefine(Definition.Computed newDefinition) {
         boolean pausing = !paused() && newDefinition.header().paused();
         drainUntilMillis = pausing && trouble().message() == null ? workshop.nowMillis() + DRAIN_MILLIS : 0;
-        definition = (Definition.SinkDefinition) newDefinition;
+        definition = (SinkDefinition) newDefinition;
         table.redefine(newDefinition);
         trouble().clear();
     }

@@ -14,6 +14,7 @@ import io.freshet.runtime.control.EpochRecord.JobRecord;
 import io.freshet.runtime.control.OutboxRecord;
 import io.freshet.runtime.control.OutputRecord;
 import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.SinkDefinition;
 import io.freshet.runtime.deployment.Deployment;
 import java.io.Serializable;
 import java.util.List;
@@ -172,8 +173,7 @@ final class TableOutput implements Output, Rounds.Member {
         if (table == null) {
             TableRecord record = saved.table();
             Definition.Maintained current = definition;
-            boolean keepsRows =
-                    !saved.rebuilt() && definition instanceof Definition.SinkDefinition sink && sink.appends();
+            boolean keepsRows = !saved.rebuilt() && definition instanceof SinkDefinition sink && sink.appends();
             run(() -> open(current, record, keepsRows), newListener::broken, opened -> {
                 iceberg = opened.iceberg();
                 table = opened.table();
@@ -196,7 +196,7 @@ final class TableOutput implements Output, Rounds.Member {
                 plan.schema(),
                 plan.key(),
                 plan.appendOnly(),
-                definition instanceof Definition.SinkDefinition sink && sink.history(),
+                definition instanceof SinkDefinition sink && sink.history(),
                 keepsRows);
         Table loaded = deployment.tables().load(definition);
         return new Opened(

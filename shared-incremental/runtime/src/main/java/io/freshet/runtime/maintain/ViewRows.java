@@ -4,7 +4,7 @@ import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.data.Delta;
 import io.freshet.iceberg.read.TableImage;
-import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.ViewDefinition;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public record ViewRows(
         TableImage image, List<Delta> memory, @Nullable String staleness, long lagMillis) {
     /** The rows of a view among those that were read, which must be there and within its {@code max_staleness}. */
-    public static ViewRows of(Definition.ViewDefinition view, Map<String, ViewRows> read) {
+    public static ViewRows of(ViewDefinition view, Map<String, ViewRows> read) {
         ViewRows rows = read.get(view.id());
         if (rows == null) {
             throw new FreshetException(

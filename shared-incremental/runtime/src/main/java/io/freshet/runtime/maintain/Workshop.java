@@ -2,6 +2,7 @@ package io.freshet.runtime.maintain;
 
 import io.freshet.runtime.definition.ConnectorSink;
 import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.SinkDefinition;
 import io.freshet.runtime.definition.Subscription;
 import io.freshet.runtime.definition.TableSink;
 import io.freshet.runtime.deployment.Deployment;
@@ -34,7 +35,7 @@ record Workshop(
         if (definition instanceof Subscription subscription) {
             return new Retention(subscription, this);
         }
-        return definition instanceof Definition.SinkDefinition sink
+        return definition instanceof SinkDefinition sink
                 ? new Relay(sink, this)
                 : new TableOutput((Definition.Maintained) definition, this);
     }

@@ -9,7 +9,7 @@ import io.freshet.engine.source.SplitReader;
 import io.freshet.engine.type.Schema;
 import io.freshet.iceberg.read.TableImage;
 import io.freshet.iceberg.read.TableSource;
-import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.SourceDefinition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -56,7 +56,7 @@ public record FixedInput(Function<List<Integer>, SplitReader.Factory> readers, L
     }
 
     /** All that a source still holds. Its readers need the source to stay open. */
-    public static FixedInput of(Source source, Definition.SourceDefinition definition, Consumer<String> notices) {
+    public static FixedInput of(Source source, SourceDefinition definition, Consumer<String> notices) {
         String from = source.available(definition.start(), null);
         if (source.backlog(definition.start(), from) > 0) {
             notices.accept("the oldest messages of " + definition.title() + " have expired, and are not in the result");

@@ -16,6 +16,9 @@ import io.freshet.iceberg.read.TableImage;
 import io.freshet.runtime.Access;
 import io.freshet.runtime.Result;
 import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.ForeignTable;
+import io.freshet.runtime.definition.SinkDefinition;
+import io.freshet.runtime.definition.TableDefinition;
 import io.freshet.runtime.query.FixedInput;
 import io.freshet.sql.Selection;
 import io.freshet.sql.statement.Name;
@@ -58,7 +61,7 @@ final class Changes {
     }
 
     Result insert(Statement.Insert statement) {
-        Definition.TableDefinition table = target(statement.table(), Access.Action.INSERT);
+        TableDefinition table = target(statement.table(), Access.Action.INSERT);
         Selection selection =
                 call.planner(false).insert(statement, call.relations(false).byId(table.id()));
         call.authorized(selection.plan());
@@ -87,7 +90,7 @@ final class Changes {
     }
 
     Result delete(Statement.Delete statement) {
-        Definition.TableDefinition table = target(statement.table(), Access.Action.DELETE);
+        TableDefinition table = target(statement.table(), Access.Action.DELETE);
         Plan plan = call.authorized(
                 call.planner(false).delete(statement, call.relations(false).byId(table.id())));
         return edit("DELETE", table, before -> {
@@ -97,7 +100,7 @@ final class Changes {
     }
 
     Result update(Statement.Update statement) {
-        Definition.TableDefinition table = target(statement.table(), Access.Action.UPDATE);
+        TableDefinition table = target(statement.table(), Access.Action.UPDATE);
         Plan plan = call.authorized(
                 call.planner(false).update(statement, call.relations(false).byId(table.id())));
         int width = table.columns().size();
@@ -120,8 +123,7 @@ final class Changes {
         });
     }
 
-    private static boolean movesKeys(
-            Definition.TableDefinition table, List<Integer> key, List<Delta> removed, List<Delta> added) {
+    private static boolean movesKeys(TableDefinition table, List<Integer> key, List<Delta> removed, List<Delta> added) {
         RowCodec codec = new RowCodec(table.columns().select(key).types());
         return IntStream.range(0, added.size()).anyMatch(index -> {
             int size = added.get(index).size();
@@ -133,8 +135,7 @@ final class Changes {
     }
 
     /** An INSERT replaces the row of a key, but an UPDATE that moves a row onto another would lose one unasked. */
-    private void refuseDuplicateKeys(
-            Definition.TableDefinition table, List<Integer> key, FixedInput before, List<Delta> changes) {
+    private void refuseDuplicateKeys(TableDefinition table, List<Integer> key, FixedInput before, List<Delta> changes) {
         List<Type> types = table.columns().select(key).types();
         PlanNode after = new PlanNode.Union(
                 List.of(new PlanNode.Scan("before", key, types), new PlanNode.Scan("changes", key, types)));
@@ -153,19 +154,19 @@ final class Changes {
         queries.run(plan, Map.of("before", before, "changes", FixedInput.of(changes)));
     }
 
-    private Definition.TableDefinition target(Name name, Access.Action action) {
+    private TableDefinition target(Name name, Access.Action action) {
         Definition found = call.names().require(name, ObjectKind.TABLE, action);
-        if (found instanceof Definition.ForeignTable foreign) {
+        if (found instanceof ForeignTable foreign) {
             Table table = call.deployment().tables().load(foreign);
             String writer = table.properties().get("freshet.deployment");
             if (writer != null && !writer.equals(call.deployment().settings().deployment())) {
                 throw new FreshetException(
                         ErrorCode.CONFLICT, foreign.title() + " is written by deployment \"" + writer + "\"");
             }
-            return new Definition.TableDefinition(
+            return new TableDefinition(
                     foreign.header(), foreign.columns(), null, foreign.place(), false, null, null, null, false);
         }
-        if (!(found instanceof Definition.TableDefinition table)) {
+        if (!(found instanceof TableDefinition table)) {
             throw new FreshetException(
                     ErrorCode.INVALID_STATEMENT,
                     found.title() + " is filled by its connector, so it takes no " + action);
@@ -177,8 +178,8 @@ final class Changes {
         return table;
     }
 
-    private Result edit(String verb, Definition.TableDefinition definition, Function<FixedInput, Edit> editor) {
-        call.names().definitions().ofType(Definition.SinkDefinition.class).stream()
+    private Result edit(String verb, TableDefinition definition, Function<FixedInput, Edit> editor) {
+        call.names().definitions().ofType(SinkDefinition.class).stream()
                 .filter(sink -> sink.place()
                         .sameTable(
                                 definition.place(), call.deployment().settings().catalog()))

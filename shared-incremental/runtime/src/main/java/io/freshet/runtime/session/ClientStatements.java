@@ -16,8 +16,8 @@ import io.freshet.runtime.Description;
 import io.freshet.runtime.HostRelations;
 import io.freshet.runtime.Parameter;
 import io.freshet.runtime.SessionContext;
-import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.definition.ViewDefinition;
 import io.freshet.runtime.query.FixedInput;
 import io.freshet.runtime.query.IndexedRows;
 import io.freshet.runtime.query.RowPlan;
@@ -43,7 +43,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs and describes the statements of one {@link ClientSession}.
+ * Runs and describes the statements of one {@code ClientSession}.
  *
  * <p>A query that filters one view by key is planned once for all the values that it compares. From then on it costs the
  * reading of its tokens and one probe of a recent moment of the view.
@@ -63,7 +63,7 @@ public final class ClientStatements {
 
     private record Shape(String text, List<@Nullable Type> types, ZoneId zone, String schema) {}
 
-    private record Lookup(Definition.ViewDefinition view, RowPlan plan, Schema columns) {}
+    private record Lookup(ViewDefinition view, RowPlan plan, Schema columns) {}
 
     public ClientStatements(RecentViews recent) {
         this.recent = recent;
@@ -164,7 +164,7 @@ public final class ClientStatements {
             Optional<RowPlan> plan = RowPlan.of(selection).filter(rows -> rows.isLookup(shape.types()));
             if (plan.isPresent()
                     && call.names().definitions().byId(plan.get().relationId()).orElse(null)
-                            instanceof Definition.ViewDefinition view) {
+                            instanceof ViewDefinition view) {
                 call.authorized(selection.plan());
                 return Optional.of(new Lookup(view, plan.get(), Queries.columnsOf(selection)));
             }

@@ -21,15 +21,17 @@ import io.freshet.iceberg.schema.BoundColumn;
 import io.freshet.iceberg.schema.SchemaEvolution;
 import io.freshet.runtime.control.Goal;
 import io.freshet.runtime.definition.Definition;
-import io.freshet.runtime.definition.Definition.IcebergSource;
-import io.freshet.runtime.definition.Definition.SinkDefinition;
-import io.freshet.runtime.definition.Definition.SourceDefinition;
-import io.freshet.runtime.definition.Definition.TableDefinition;
-import io.freshet.runtime.definition.Definition.ViewDefinition;
 import io.freshet.runtime.definition.Definitions;
 import io.freshet.runtime.definition.FeedPlans;
+import io.freshet.runtime.definition.IcebergSource;
 import io.freshet.runtime.definition.NewColumns;
+import io.freshet.runtime.definition.PlainView;
 import io.freshet.runtime.definition.Queued;
+import io.freshet.runtime.definition.SinkDefinition;
+import io.freshet.runtime.definition.SourceDefinition;
+import io.freshet.runtime.definition.SqlFunction;
+import io.freshet.runtime.definition.TableDefinition;
+import io.freshet.runtime.definition.ViewDefinition;
 import io.freshet.sql.Selection;
 import io.freshet.sql.StoredFunction;
 import io.freshet.sql.parser.ScriptStatement;
@@ -314,14 +316,14 @@ final class ColumnChange {
 
     private boolean survives(Definition.Expanded text, Definitions after) {
         try {
-            if (text instanceof Definition.SqlFunction function) {
+            if (text instanceof SqlFunction function) {
                 call.asAuthorOf(text.header(), text.timeZone(), after)
                         .planner(false)
                         .check(new StoredFunction(function.stored(), function.parameters(), function.result()));
                 return true;
             }
             // A * may stand for more columns than the view has, which are those that were added after it.
-            List<String> own = ((Definition.PlainView) text).columns().names();
+            List<String> own = ((PlainView) text).columns().names();
             List<String> before = resultOf(text, call.names().definitions());
             List<String> left = resultOf(text, after);
             return left.equals(before) || (before.containsAll(own) && left.containsAll(own));

@@ -11,7 +11,10 @@ import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.schema.TableLayout;
 import io.freshet.runtime.Result;
 import io.freshet.runtime.control.EpochRecord;
+import io.freshet.runtime.definition.ConnectionDefinition;
 import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.SourceDefinition;
+import io.freshet.runtime.definition.TableDefinition;
 import io.freshet.runtime.definition.TablePlace;
 import io.freshet.sql.statement.ObjectKind;
 import io.freshet.sql.statement.Statement;
@@ -59,7 +62,7 @@ final class Creation {
                 throw new FreshetException(
                         ErrorCode.NOT_SUPPORTED, "a query over " + scan.relationId() + " cannot be maintained");
             }
-            if (call.names().byId(scan.relationId()) instanceof Definition.SourceDefinition definition) {
+            if (call.names().byId(scan.relationId()) instanceof SourceDefinition definition) {
                 starts.put(definition.id(), definition.start());
                 if (skipExpired) {
                     try (Source source = call.deployment().connectors().open(definition.spec())) {
@@ -122,19 +125,17 @@ final class Creation {
                         TableLayout.FORMAT_VERSION,
                         TableLayout.PARTITIONING,
                         TableLayout.SORTED_BY)));
-        Optional<Definition.ConnectionDefinition> connection = call.settings()
+        Optional<ConnectionDefinition> connection = call.settings()
                 .engineConnection()
                 .filter(name -> statement.icebergEngine())
                 .map(call.names()::connection);
         List<Integer> key = statement.primaryKey().isEmpty() ? null : statement.primaryKey();
-        Definition.TableDefinition table = new Definition.TableDefinition(
+        TableDefinition table = new TableDefinition(
                 header,
                 statement.columns(),
                 key,
                 new TablePlace(
-                        connection.map(Definition.ConnectionDefinition::catalog).orElse(null),
-                        header.schema(),
-                        header.name()),
+                        connection.map(ConnectionDefinition::catalog).orElse(null), header.schema(), header.name()),
                 statement.icebergEngine(),
                 connection.map(Definition::id).orElse(null),
                 commitSeconds(options),
@@ -163,7 +164,7 @@ final class Creation {
         options.choice("type", "iceberg");
         CatalogSpec catalog = CatalogSpec.fromOptions(options);
         call.deployment().tables().lake(catalog).check();
-        registry.add(new Definition.ConnectionDefinition(header, catalog));
+        registry.add(new ConnectionDefinition(header, catalog));
         return call.done("CREATE CONNECTION");
     }
 }

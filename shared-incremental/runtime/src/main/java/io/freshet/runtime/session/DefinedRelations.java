@@ -2,6 +2,10 @@ package io.freshet.runtime.session;
 
 import io.freshet.engine.plan.Watermark;
 import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.PlainView;
+import io.freshet.runtime.definition.SourceDefinition;
+import io.freshet.runtime.definition.SqlFunction;
+import io.freshet.runtime.definition.ViewDefinition;
 import io.freshet.sql.RelationInfo;
 import io.freshet.sql.Relations;
 import io.freshet.sql.StoredFunction;
@@ -27,7 +31,7 @@ record DefinedRelations(Names names, boolean maintained, Consumer<String> notice
     }
 
     private static Definition.Relation readable(Definition found) {
-        if (found instanceof Definition.SourceDefinition source) {
+        if (found instanceof SourceDefinition source) {
             source.requireRows();
         }
         return (Definition.Relation) found;
@@ -52,16 +56,16 @@ record DefinedRelations(Names names, boolean maintained, Consumer<String> notice
 
     @Override
     public Optional<StoredQuery> plainView(String schema, String name) {
-        return names.use(new Name(schema, name), Definition.PlainView.class)
-                .map(Definition.PlainView.class::cast)
+        return names.use(new Name(schema, name), PlainView.class)
+                .map(PlainView.class::cast)
                 .map(view -> new StoredQuery(view.stored(), view.columns().names()));
     }
 
     @Override
     public List<StoredFunction> functions(String schema, String name) {
         return names
-                .use(new Name(schema, name), Definition.SqlFunction.class)
-                .map(Definition.SqlFunction.class::cast)
+                .use(new Name(schema, name), SqlFunction.class)
+                .map(SqlFunction.class::cast)
                 .map(function -> new StoredFunction(function.stored(), function.parameters(), function.result()))
                 .stream()
                 .toList();
@@ -75,7 +79,7 @@ record DefinedRelations(Names names, boolean maintained, Consumer<String> notice
     private RelationInfo describe(Definition.Relation relation) {
         boolean table = relation.kind() == ObjectKind.TABLE && !(relation instanceof Definition.Maintained);
         List<Integer> key = table && !maintained ? null : relation.key();
-        List<Integer> timeColumns = relation instanceof Definition.ViewDefinition view
+        List<Integer> timeColumns = relation instanceof ViewDefinition view
                 ? view.plan().schedule().columns().keySet().stream().sorted().toList()
                 : Stream.ofNullable(relation.watermark()).map(Watermark::column).toList();
         Definition.Header header = relation.header();

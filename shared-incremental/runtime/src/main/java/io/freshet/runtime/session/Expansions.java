@@ -7,6 +7,8 @@ import io.freshet.runtime.Access;
 import io.freshet.runtime.Result;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.definition.PlainView;
+import io.freshet.runtime.definition.SqlFunction;
 import io.freshet.sql.Selection;
 import io.freshet.sql.StoredFunction;
 import io.freshet.sql.statement.Name;
@@ -39,7 +41,7 @@ final class Expansions {
                     "two of the view's columns have one name; give each an alias of its own");
         }
         return add(
-                new Definition.PlainView(
+                new PlainView(
                         header, statement.text(), call.settings().timeZone().getId(), columns),
                 old);
     }
@@ -47,7 +49,7 @@ final class Expansions {
     Result function(Statement.CreateFunction statement) {
         Definition old = replaced(ObjectKind.FUNCTION, statement.name(), statement.orReplace());
         Definition.Header header = new Registry(call).header(ObjectKind.FUNCTION, statement.name(), Map.of(), old);
-        Definition.SqlFunction function = new Definition.SqlFunction(
+        SqlFunction function = new SqlFunction(
                 header,
                 statement.body(),
                 call.settings().timeZone().getId(),

@@ -12,7 +12,9 @@ import io.freshet.iceberg.catalog.Lake;
 import io.freshet.iceberg.schema.BoundColumn;
 import io.freshet.iceberg.schema.IcebergTypes;
 import io.freshet.runtime.Result;
+import io.freshet.runtime.definition.ConnectionDefinition;
 import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.IcebergSource;
 import io.freshet.runtime.definition.TablePlace;
 import io.freshet.runtime.deployment.Tables;
 import io.freshet.sql.statement.ObjectKind;
@@ -53,7 +55,7 @@ final class IcebergSources {
             throw new FreshetException(
                     ErrorCode.INVALID_STATEMENT, "an Iceberg source takes no FORMAT, INCLUDE or PRIMARY KEY");
         }
-        Optional<Definition.ConnectionDefinition> connection =
+        Optional<ConnectionDefinition> connection =
                 options.get("connection").map(SessionSettings::nameOf).map(call.names()::connection);
         TablePlace place = new TablePlace(
                 catalog(statement, options, connection),
@@ -70,7 +72,7 @@ final class IcebergSources {
                         ErrorCode.NOT_FOUND, "table " + place + " does not exist in " + lake.spec()));
         Schema columns = columns(statement, table);
         checkSelect(call, place, Set.copyOf(columns.names()));
-        registry.add(new Definition.IcebergSource(
+        registry.add(new IcebergSource(
                 header,
                 columns,
                 place,
@@ -89,9 +91,9 @@ final class IcebergSources {
     }
 
     private static @Nullable CatalogSpec catalog(
-            Statement.Create statement, Options options, Optional<Definition.ConnectionDefinition> connection) {
+            Statement.Create statement, Options options, Optional<ConnectionDefinition> connection) {
         if (Collections.disjoint(statement.options().keySet(), CatalogSpec.OPTION_NAMES)) {
-            return connection.map(Definition.ConnectionDefinition::catalog).orElse(null);
+            return connection.map(ConnectionDefinition::catalog).orElse(null);
         }
         if (connection.isPresent()) {
             throw new FreshetException(

@@ -13,6 +13,7 @@ import io.freshet.runtime.Access;
 import io.freshet.runtime.Result;
 import io.freshet.runtime.SessionContext;
 import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.PlainView;
 import io.freshet.sql.rewrite.PlanPrinter;
 import io.freshet.sql.statement.Name;
 import io.freshet.sql.statement.ObjectKind;
@@ -87,7 +88,7 @@ final class Listings {
         if (definition instanceof Definition.Relation relation) {
             return columns(relation.columns(), relation.key());
         }
-        if (definition instanceof Definition.PlainView view) {
+        if (definition instanceof PlainView view) {
             return columns(view.columns(), null);
         }
         if (definition instanceof Definition.Computed job) {

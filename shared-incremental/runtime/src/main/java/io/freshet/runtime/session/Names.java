@@ -7,8 +7,10 @@ import io.freshet.iceberg.catalog.ControlTable;
 import io.freshet.iceberg.schema.IcebergTypes;
 import io.freshet.runtime.Access;
 import io.freshet.runtime.SessionContext;
+import io.freshet.runtime.definition.ConnectionDefinition;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.definition.ForeignTable;
 import io.freshet.runtime.definition.TablePlace;
 import io.freshet.runtime.deployment.Tables;
 import io.freshet.sql.statement.Name;
@@ -30,7 +32,7 @@ final class Names {
     private final Tables tables;
     private final Set<Definition> used = new LinkedHashSet<>();
     private final SessionContext context;
-    private final Map<String, Definition.ForeignTable> foreign = new HashMap<>();
+    private final Map<String, ForeignTable> foreign = new HashMap<>();
 
     Names(Definitions definitions, Tables tables, SessionContext context) {
         this.definitions = definitions;
@@ -62,8 +64,7 @@ final class Names {
     Optional<Definition> use(Name name, Class<? extends Definition> type) {
         Optional<Definition> found =
                 (type == Definition.Relation.class ? findAny(name) : find(name)).filter(type::isInstance);
-        found.filter(definition -> !(definition instanceof Definition.ForeignTable))
-                .ifPresent(used::add);
+        found.filter(definition -> !(definition instanceof ForeignTable)).ifPresent(used::add);
         return found;
     }
 
@@ -77,15 +78,15 @@ final class Names {
         return find(name).or(() -> findForeign(new TablePlace(null, schemaOf(name), name.name())));
     }
 
-    private Optional<Definition.ForeignTable> findForeign(TablePlace place) {
+    private Optional<ForeignTable> findForeign(TablePlace place) {
         if (place.namespace().equals(ControlTable.NAMESPACE)) {
             return Optional.empty();
         }
-        Optional<Definition.ForeignTable> found = foreign.values().stream()
+        Optional<ForeignTable> found = foreign.values().stream()
                 .filter(table -> table.place().equals(place))
                 .findFirst()
                 .or(() -> tables.find(place)
-                        .map(table -> Definition.ForeignTable.of(place, IcebergTypes.fromIceberg(table.schema()))));
+                        .map(table -> ForeignTable.of(place, IcebergTypes.fromIceberg(table.schema()))));
         found.ifPresent(table -> foreign.put(table.id(), table));
         return found;
     }
@@ -97,7 +98,7 @@ final class Names {
     }
 
     /** The catalog's other tables that a definition reads. */
-    List<Definition.ForeignTable> foreignInputs(Definition definition) {
+    List<ForeignTable> foreignInputs(Definition definition) {
         return definition.dependencies().stream()
                 .flatMap(id -> Stream.ofNullable(foreign.get(id)))
                 .toList();
@@ -137,7 +138,7 @@ final class Names {
     /** The same, for what can be done only to objects that a CREATE of Freshet's has made. */
     Definition requireDefined(Name name, ObjectKind kind, Access.Action action) {
         Definition definition = require(name, kind, action);
-        if (definition instanceof Definition.ForeignTable) {
+        if (definition instanceof ForeignTable) {
             throw new FreshetException(
                     ErrorCode.NOT_SUPPORTED,
                     definition.title()
@@ -146,7 +147,7 @@ final class Names {
         return definition;
     }
 
-    Definition.ConnectionDefinition connection(Name name) {
-        return (Definition.ConnectionDefinition) require(name, ObjectKind.CONNECTION, Access.Action.SHOW);
+    ConnectionDefinition connection(Name name) {
+        return (ConnectionDefinition) require(name, ObjectKind.CONNECTION, Access.Action.SHOW);
     }
 }

@@ -18,6 +18,8 @@ import io.freshet.runtime.Answer;
 import io.freshet.runtime.Result;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.definition.SourceDefinition;
+import io.freshet.runtime.definition.ViewDefinition;
 import io.freshet.runtime.maintain.ViewRows;
 import io.freshet.runtime.query.FileCache;
 import io.freshet.runtime.query.FixedInput;
@@ -120,8 +122,7 @@ final class Queries {
                 .toList();
         Definitions definitions = call.names().definitions();
         List<String> viewIds = ids.stream()
-                .filter(id ->
-                        SystemTable.byId(id).isEmpty() && call.names().byId(id) instanceof Definition.ViewDefinition)
+                .filter(id -> SystemTable.byId(id).isEmpty() && call.names().byId(id) instanceof ViewDefinition)
                 .toList();
         if (ids.contains(SystemTable.ERRORS.info().id())) {
             // An expression that fails on the rows of the last DML is reported when the views take them.
@@ -142,14 +143,14 @@ final class Queries {
     }
 
     private FixedInput fix(Definition definition, Plan plan, Map<String, ViewRows> views, List<Source> opened) {
-        if (definition instanceof Definition.SourceDefinition external) {
+        if (definition instanceof SourceDefinition external) {
             Source source = call.deployment().connectors().open(external.spec());
             opened.add(source);
             return FixedInput.of(source, external, call::notice);
         }
         Table table = call.deployment().tables().load((Definition.Located) definition);
         Schema columns = ((Definition.Relation) definition).columns();
-        ViewRows rows = definition instanceof Definition.ViewDefinition view
+        ViewRows rows = definition instanceof ViewDefinition view
                 ? ViewRows.of(view, views)
                 : new ViewRows(TableImage.of(table), List.of(), null, 0);
         if (rows.staleness() != null) {

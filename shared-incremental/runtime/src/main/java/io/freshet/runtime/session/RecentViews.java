@@ -6,7 +6,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.freshet.engine.memory.MemoryBudget;
-import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.ViewDefinition;
 import io.freshet.runtime.maintain.ViewRows;
 import io.freshet.runtime.query.FileCache;
 import io.freshet.runtime.query.IndexedRows;
@@ -37,8 +37,7 @@ public final class RecentViews {
             CacheBuilder.newBuilder().expireAfterAccess(Duration.ofMinutes(1)).build();
     private final AtomicLong changedNanos = new AtomicLong(System.nanoTime());
 
-    private record Moment(
-            Definition.ViewDefinition view, long askedNanos, long indexingNanos, ViewRows read, IndexedRows rows) {}
+    private record Moment(ViewDefinition view, long askedNanos, long indexingNanos, ViewRows read, IndexedRows rows) {}
 
     private static final class Entry {
         final Lock fetching = new ReentrantLock();
@@ -59,7 +58,7 @@ public final class RecentViews {
     }
 
     /** The rows of a view, at a moment after the last change and after the given {@link System#nanoTime}. */
-    IndexedRows read(Definition.ViewDefinition view, long afterNanos, Call call) {
+    IndexedRows read(ViewDefinition view, long afterNanos, Call call) {
         Entry entry = entries.getIfPresent(view.id());
         entry = entry != null ? entry : entries.asMap().computeIfAbsent(view.id(), unused -> new Entry());
         long now = System.nanoTime();
@@ -95,11 +94,11 @@ public final class RecentViews {
     }
 
     @SuppressWarnings("ReferenceEquality") // Comparing plans would cost more than the lookup.
-    private static boolean serves(@Nullable Moment moment, Definition.ViewDefinition view, long afterNanos) {
+    private static boolean serves(@Nullable Moment moment, ViewDefinition view, long afterNanos) {
         return moment != null && moment.view() == view && moment.askedNanos() > afterNanos;
     }
 
-    private Moment fetch(Definition.ViewDefinition view, @Nullable Moment last, Call call) {
+    private Moment fetch(ViewDefinition view, @Nullable Moment last, Call call) {
         long asked = System.nanoTime();
         ViewRows read = ViewRows.of(view, call.maintenance().read(List.of(view.id()), call));
         long arrived = System.nanoTime();

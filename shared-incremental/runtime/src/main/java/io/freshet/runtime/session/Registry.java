@@ -13,6 +13,7 @@ import io.freshet.runtime.SessionContext;
 import io.freshet.runtime.control.Goal;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.definition.SinkDefinition;
 import io.freshet.runtime.deployment.Deployment;
 import io.freshet.sql.statement.Name;
 import io.freshet.sql.statement.ObjectKind;
@@ -124,7 +125,7 @@ final class Registry {
                 definition.header().schema(), definition.header().name());
 
         if (definition instanceof Definition.Stored stored) {
-            String streamsInto = stored instanceof Definition.SinkDefinition sink ? sink.tableId() : null;
+            String streamsInto = stored instanceof SinkDefinition sink ? sink.tableId() : null;
             for (Definition.Stored other : definitions.ofType(Definition.Stored.class)) {
                 if (!other.id().equals(streamsInto)
                         && other.place()

@@ -12,9 +12,11 @@ import io.freshet.iceberg.schema.TableLayout;
 import io.freshet.runtime.control.Goal;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definition.Maintained;
-import io.freshet.runtime.definition.Definition.ViewDefinition;
 import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.definition.ForeignTable;
+import io.freshet.runtime.definition.SinkDefinition;
 import io.freshet.runtime.definition.TablePlace;
+import io.freshet.runtime.definition.ViewDefinition;
 import io.freshet.runtime.deployment.Deployment;
 import io.freshet.sql.parser.ScriptStatement;
 import io.freshet.sql.statement.Statement;
@@ -131,7 +133,7 @@ final class Replacement {
         Definitions result = current;
         for (Definition definition :
                 to.named().filter(candidate -> !from.all().contains(candidate)).toList()) {
-            result = result.replacing(definition, to.ofType(Definition.ForeignTable.class));
+            result = result.replacing(definition, to.ofType(ForeignTable.class));
         }
         return to.byId(old.id()).isPresent() ? result : result.without(old.id());
     }
@@ -192,7 +194,7 @@ final class Replacement {
             Statement statement = author.parse(ScriptStatement.of(job.header().sql()));
             Plan plan = statement instanceof Statement.CreateView view
                     ? author.planner(true).view(view.query())
-                    : new SinkCreation(author).replan(statement, (Definition.SinkDefinition) job);
+                    : new SinkCreation(author).replan(statement, (SinkDefinition) job);
             if (!plan.schema().equals(job.plan().schema())) {
                 throw new FreshetException(ErrorCode.INVALID_STATEMENT, "its columns would change");
             }

@@ -17,8 +17,11 @@ import io.freshet.iceberg.schema.SchemaEvolution;
 import io.freshet.iceberg.schema.TableLayout;
 import io.freshet.runtime.Access;
 import io.freshet.runtime.Result;
+import io.freshet.runtime.definition.ConnectionDefinition;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.definition.SinkDefinition;
+import io.freshet.runtime.definition.TableDefinition;
 import io.freshet.runtime.definition.TablePlace;
 import io.freshet.runtime.deployment.Tables;
 import io.freshet.runtime.outbox.SinkConnectors;
@@ -76,7 +79,7 @@ final class SinkCreation {
     private Result iceberg(Statement.CreateSink statement) {
         Definition.Header header = registry.header(ObjectKind.SINK, statement.name(), statement.options(), null);
         Options options = checkedOptions(statement);
-        Optional<Definition.ConnectionDefinition> connection =
+        Optional<ConnectionDefinition> connection =
                 options.get("connection").map(SessionSettings::nameOf).map(call.names()::connection);
         TablePlace place = new TablePlace(
                 catalog(statement, options, connection),
@@ -93,7 +96,7 @@ final class SinkCreation {
         Schema columns = shaped.plan().schema();
         TableLayout layout = TableLayout.parse(options, columns);
         call.maintenance().requireMaintainer();
-        Definition.SinkDefinition sink = new Definition.SinkDefinition(
+        SinkDefinition sink = new SinkDefinition(
                 header.using(call.names().used(Definition.Expanded.class)),
                 header.id(),
                 shaped.plan(),
@@ -166,9 +169,9 @@ final class SinkCreation {
     }
 
     private static @Nullable CatalogSpec catalog(
-            Statement.CreateSink statement, Options options, Optional<Definition.ConnectionDefinition> connection) {
+            Statement.CreateSink statement, Options options, Optional<ConnectionDefinition> connection) {
         if (Collections.disjoint(statement.options().keySet(), CatalogSpec.OPTION_NAMES)) {
-            return connection.map(Definition.ConnectionDefinition::catalog).orElse(null);
+            return connection.map(ConnectionDefinition::catalog).orElse(null);
         }
         if (connection.isPresent()) {
             throw new FreshetException(
@@ -233,12 +236,12 @@ final class SinkCreation {
                 .toList();
     }
 
-    private Plan streamed(Statement.Insert statement, Definition.TableDefinition table) {
+    private Plan streamed(Statement.Insert statement, TableDefinition table) {
         return fitted(call.planner(true).stream(statement, call.relations(true).byId(table.id())), table);
     }
 
     /** The plan whose result a table can take. */
-    Plan fitted(Plan query, Definition.TableDefinition table) {
+    Plan fitted(Plan query, TableDefinition table) {
         Plan plan = table.key() == null ? query.withKey(null) : upsert(query, table.key());
         if (table.appendOnly() && !plan.appendOnly()) {
             throw new FreshetException(
@@ -248,15 +251,15 @@ final class SinkCreation {
     }
 
     /** The plan that a sink's own statement has now. */
-    Plan replan(Statement statement, Definition.SinkDefinition sink) {
+    Plan replan(Statement statement, SinkDefinition sink) {
         if (statement instanceof Statement.Insert insert) {
-            return streamed(insert, (Definition.TableDefinition) call.names().byId(requireNonNull(sink.tableId())));
+            return streamed(insert, (TableDefinition) call.names().byId(requireNonNull(sink.tableId())));
         }
         Statement.CreateSink create = (Statement.CreateSink) statement;
         Shaped shaped = create.into() == null
                 ? shape(create)
                 : new SinkInto(call)
-                        .shape(create, (Definition.TableDefinition) call.names().byId(requireNonNull(sink.tableId())));
+                        .shape(create, (TableDefinition) call.names().byId(requireNonNull(sink.tableId())));
         if (sink.history() || shaped.history()) {
             throw new FreshetException(
                     ErrorCode.INVALID_STATEMENT, "it would have to write its history of changes anew");
@@ -265,7 +268,7 @@ final class SinkCreation {
     }
 
     /** Makes the sink that mirrors an INSERT's query into its table. */
-    Result stream(Statement.Insert statement, Definition.TableDefinition table) {
+    Result stream(Statement.Insert statement, TableDefinition table) {
         Definitions definitions = call.names().definitions();
         Plan plan = streamed(statement, table);
         String schema = table.header().schema();
@@ -281,7 +284,7 @@ final class SinkCreation {
     }
 
     /** Makes the sink that alone writes a table of the Iceberg engine. */
-    Definition stream(Definition.Header header, Shaped shaped, Definition.TableDefinition table, Options options) {
+    Definition stream(Definition.Header header, Shaped shaped, TableDefinition table, Options options) {
         call.names().definitions().streamInto(table.id()).ifPresent(sink -> {
             throw new FreshetException(
                     ErrorCode.ALREADY_EXISTS,
@@ -290,7 +293,7 @@ final class SinkCreation {
         Long commitSeconds = Creation.commitSeconds(options);
         call.maintenance().requireMaintainer();
         Plan plan = shaped.plan();
-        Definition.SinkDefinition sink = new Definition.SinkDefinition(
+        SinkDefinition sink = new SinkDefinition(
                 header.using(call.names().used(Definition.Expanded.class)),
                 header.id(),
                 plan,

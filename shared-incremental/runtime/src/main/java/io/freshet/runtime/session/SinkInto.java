@@ -10,6 +10,7 @@ import io.freshet.engine.plan.Plan;
 import io.freshet.runtime.Access;
 import io.freshet.runtime.Result;
 import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.TableDefinition;
 import io.freshet.runtime.definition.TableSink;
 import io.freshet.sql.rewrite.SinkPlans;
 import io.freshet.sql.statement.ObjectKind;
@@ -35,7 +36,7 @@ final class SinkInto {
         Registry registry = new Registry(call);
         Definition.Header header = registry.header(ObjectKind.SINK, statement.name(), statement.options(), null);
         Options options = Creation.optionsOf(ObjectKind.SINK, statement);
-        Definition.TableDefinition table = target(statement);
+        TableDefinition table = target(statement);
         SinkCreation.Shaped shaped = shape(statement, table);
         if (table.icebergEngine()) {
             sinks.stream(header, shaped, table, options);
@@ -76,7 +77,7 @@ final class SinkInto {
         return shape(statement, target(statement));
     }
 
-    private Definition.TableDefinition target(Statement.CreateSink statement) {
+    private TableDefinition target(Statement.CreateSink statement) {
         Options options = Creation.optionsOf(ObjectKind.SINK, statement);
         options.allowOnly(Set.of("type", "force_append_only", Creation.COMMIT_INTERVAL, Creation.BACKFILL));
         if (statement.format() != null) {
@@ -84,7 +85,7 @@ final class SinkInto {
         }
         Definition found =
                 call.names().requireDefined(requireNonNull(statement.into()), ObjectKind.TABLE, Access.Action.INSERT);
-        if (!(found instanceof Definition.TableDefinition table)) {
+        if (!(found instanceof TableDefinition table)) {
             throw new FreshetException(
                     ErrorCode.INVALID_STATEMENT,
                     found.title() + " is filled by its connector, so no sink can write it");
@@ -98,7 +99,7 @@ final class SinkInto {
         return table;
     }
 
-    SinkCreation.Shaped shape(Statement.CreateSink statement, Definition.TableDefinition table) {
+    SinkCreation.Shaped shape(Statement.CreateSink statement, TableDefinition table) {
         Options options = Creation.optionsOf(ObjectKind.SINK, statement);
         Query query = statement.query();
         SqlParserPos position = query.syntax().getParserPosition();

@@ -19,10 +19,11 @@ import io.freshet.engine.type.Schema;
 import io.freshet.iceberg.schema.TableLayout;
 import io.freshet.runtime.Access;
 import io.freshet.runtime.definition.Definition;
-import io.freshet.runtime.definition.Definition.SourceDefinition;
 import io.freshet.runtime.definition.Feed;
 import io.freshet.runtime.definition.FeedPlans;
+import io.freshet.runtime.definition.SourceDefinition;
 import io.freshet.runtime.definition.TablePlace;
+import io.freshet.runtime.definition.ViewDefinition;
 import io.freshet.sql.statement.ObjectKind;
 import io.freshet.sql.statement.RowFormat;
 import io.freshet.sql.statement.Statement;
@@ -249,7 +250,7 @@ final class SourceCreation {
     }
 
     private void addTable(Plan plan, String sourceId, String start, Feed feed, TableLayout layout) {
-        Definition.ViewDefinition table = new Definition.ViewDefinition(
+        ViewDefinition table = new ViewDefinition(
                 header,
                 header.id(),
                 plan,

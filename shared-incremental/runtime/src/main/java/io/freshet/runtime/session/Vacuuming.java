@@ -10,6 +10,7 @@ import io.freshet.runtime.Access;
 import io.freshet.runtime.Result;
 import io.freshet.runtime.control.Goal;
 import io.freshet.runtime.definition.Definition;
+import io.freshet.runtime.definition.TableDefinition;
 import io.freshet.runtime.maintain.Overview;
 import io.freshet.sql.statement.Name;
 import io.freshet.sql.statement.ObjectKind;
@@ -78,7 +79,7 @@ final class Vacuuming {
 
     /** A table that one sink alone writes is in that sink's care. Sinks that share a table leave it a plain one. */
     private List<Definition> keepersOf(Definition definition) {
-        List<Definition> sinks = definition instanceof Definition.TableDefinition
+        List<Definition> sinks = definition instanceof TableDefinition
                 ? call.names().definitions().sinksInto(definition.id()).stream()
                         .filter(Definition.Maintained.class::isInstance)
                         .map(Definition.class::cast)
@@ -89,7 +90,7 @@ final class Vacuuming {
 
     private void vacuum(List<Definition> keepers) {
         for (Definition keeper : keepers) {
-            if (keeper instanceof Definition.TableDefinition table) {
+            if (keeper instanceof TableDefinition table) {
                 vacuumPlain(table);
             }
         }
@@ -111,7 +112,7 @@ final class Vacuuming {
         return jobs;
     }
 
-    private void vacuumPlain(Definition.TableDefinition definition) {
+    private void vacuumPlain(TableDefinition definition) {
         Effort effort = full ? Effort.FULL : Effort.VACUUM;
         Table table = call.deployment().tables().load(definition);
         // Expiry goes first: the readers have yet to pass the compaction, and do so by the files that it replaces.
