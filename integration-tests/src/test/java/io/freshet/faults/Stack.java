@@ -211,9 +211,10 @@ final class Stack implements AutoCloseable {
     }
 
     List<String> committed(String table) throws IOException {
-        try (CloseableIterable<Record> rows = IcebergGenerics.read(table(table)).build()) {
+        Table loaded = table(table);
+        try (CloseableIterable<Record> rows = IcebergGenerics.read(loaded).build()) {
             return Streams.stream(rows)
-                    .map(row -> IntStream.range(0, row.size())
+                    .map(row -> IntStream.range(0, loaded.schema().columns().size())
                             .mapToObj(column -> row.get(column).toString())
                             .collect(Collectors.joining(" ")))
                     .sorted()

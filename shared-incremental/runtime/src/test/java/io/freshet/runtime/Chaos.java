@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Two processes that want the lease, and a seeded schedule of faults before and after each of their calls. */
 final class Chaos implements AutoCloseable {
@@ -72,7 +73,7 @@ final class Chaos implements AutoCloseable {
     /**
      * Starts no process yet.
      *
-     * @param intensity at 1, about a tenth of the commits and one in 200 other calls are struck
+     * @param intensity at 1, about a third of a table's commits are struck, and one in 150 calls to files
      * @param duringStalls what else happens while a call hangs or a process is frozen
      */
     Chaos(World world, int intensity, Runnable duringStalls) {
@@ -114,13 +115,17 @@ final class Chaos implements AutoCloseable {
         } catch (FreshetException e) {
             requireExpected(e);
             process.faults.die();
+            // The outage that kept it from starting ends only as time passes.
+            world.tick();
         }
     }
 
     /** Runs a statement in either process. If it fails, a fault must be the reason, and its outcome is unknown. */
     Optional<Result> attempt(String sql) {
-        replaceTheDead();
-        World.Node process = processes.get(random.nextInt(processes.size()));
+        if (intensity > 0) {
+            replaceTheDead();
+        }
+        World.Node process = processes.get(intensity == 0 ? 0 : random.nextInt(processes.size()));
         note(process, sql);
         try {
             return Optional.of(process.execute(sql));
@@ -194,10 +199,14 @@ final class Chaos implements AutoCloseable {
 
     /** The calls of a schedule are mostly polls, but those that matter are the commits. */
     private static int rarity(String call) {
-        if (call.contains(" commit ") || call.endsWith(" deliver") || call.endsWith(" read")) {
-            return 12;
+        boolean control = call.contains(".control_");
+        if (call.contains(" commit ")) {
+            return control ? 30 : 6;
         }
-        return call.contains(" refresh ") && call.contains(".control_") ? 800 : 200;
+        if (Stream.of(" deliver", " read", " change").anyMatch(call::endsWith)) {
+            return 16;
+        }
+        return control && call.contains(" refresh ") ? 1200 : 300;
     }
 
     private void suffer(World.Node process, String call, String kind, Fault drawn) {

@@ -27,6 +27,7 @@ import org.apache.iceberg.Table;
 /** One seed of the simulation: a small random pipeline that is defined, fed and read under {@link Chaos}, and then judged. */
 final class FaultSchedule implements AutoCloseable {
     private static final int ROUNDS = 6;
+    private static final long FIRST_STEP_MILLIS = 280;
     private static final int FLUSH_ATTEMPTS = 3;
     private static final long PAST_EVERY_GRACE_MILLIS = Duration.ofMinutes(11).toMillis();
 
@@ -91,7 +92,10 @@ final class FaultSchedule implements AutoCloseable {
     }
 
     private void addJob(String name) {
-        Query query = oracle.newQuery();
+        // Only a query of both tables can show half a transaction in one commit.
+        Query query = inflows.contains(bank) && random.nextBoolean()
+                ? oracle.grouped(Oracle.union(oracle.relation("checking"), oracle.relation("savings")))
+                : oracle.newQuery();
         int kind = random.nextInt(10);
         if (kind < 4) {
             String view = "MATERIALIZED VIEW %s WITH (format_version = '%d'%s) AS "
@@ -160,10 +164,9 @@ final class FaultSchedule implements AutoCloseable {
         if (!undefined.isEmpty()) {
             return;
         }
-        if (kind < 6 && !promises.views.isEmpty()) {
-            chaos.attempt(Promises.queryOf(promises.views.keySet()))
-                    .ifPresent(result -> promises.rightAndConsistent(promises.views.keySet(), result));
-        } else if (kind < 9 && kind >= 6 && !sinks.isEmpty()) {
+        if (kind < 6) {
+            read();
+        } else if (kind < 9 && !sinks.isEmpty()) {
             String sink = pick(sinks);
             chaos.attempt("ALTER SINK " + sink + (paused.add(sink) ? " PAUSE" : " RESUME"));
         } else if (kind == 9 && !replacements.isEmpty()) {
@@ -175,6 +178,12 @@ final class FaultSchedule implements AutoCloseable {
             skippedAhead = true;
             chaos.diary.add("eleven minutes pass");
             world.skip(PAST_EVERY_GRACE_MILLIS);
+        }
+    }
+
+    private void read() {
+        if (!promises.views.isEmpty()) {
+            chaos.attempt(Promises.queryOf(promises.views.keySet())).ifPresent(promises::rightAndConsistent);
         }
     }
 
@@ -208,6 +217,8 @@ final class FaultSchedule implements AutoCloseable {
             tape.oldestRead = tape.version();
             bank.chunks = 0;
             inflows.get(random.nextInt(inflows.size())).change();
+            world.run(FIRST_STEP_MILLIS);
+            read();
             successor.execute("FLUSH");
             Map<String, Table> after = committed(successor, near);
 

@@ -72,7 +72,7 @@ final class Oracle {
         return relations.get(random.nextInt(relations.size()));
     }
 
-    private Query grouped(Query input) {
+    Query grouped(Query input) {
         boolean sums = random.nextInt(3) > 0;
         return new Query(
                 "SELECT k %% 3 AS k, CAST(%s(v) AS BIGINT) AS v FROM (%s) AS x GROUP BY k %% 3"
@@ -87,7 +87,7 @@ final class Oracle {
                                 .toList()));
     }
 
-    private static Query union(Query one, Query other) {
+    static Query union(Query one, Query other) {
         return new Query(
                 one.sql() + " UNION ALL " + other.sql(),
                 false,

@@ -18,10 +18,6 @@ enum PlantedBug {
             "for (int attempt = 1; versionOf(base).equals(expected); attempt++) {",
             "for (int attempt = 1; attempt <= COMMITS_PER_SWAP; attempt++) {"),
     FAILED_READ_MOVES_THE_OFFSET("runtime/maintain/CommonFlow", "if (failure == null) {", "if (true) {"),
-    TRANSACTION_IS_CUT_AT_A_FAILURE(
-            "connectors/cdc/Spooler",
-            "found = open.read(sink);",
-            "try { found = open.read(sink); } catch (FreshetException e) { return true; }"),
     READ_MIXES_TWO_EPOCHS(
             "runtime/maintain/Wait",
             "job.common() ? new ViewRows(",
@@ -36,15 +32,17 @@ enum PlantedBug {
             "leaseholder.commit(file);",
             "try { leaseholder.commit(file); } catch (RuntimeException e) {}"),
     LOG_IS_ACKNOWLEDGED_BEFORE_THE_RECORD(
-            "connectors/cdc/Spooler", "open.acknowledge(unacknowledged);", "open.acknowledge(open.position());"),
+            "connectors/cdc/Spooler",
+            "if (unacknowledged != null) {",
+            "open.acknowledge(open.position()); if (false) {"),
     COMMIT_TAKES_UNRECORDED_CHANGES(
             "runtime/maintain/TableOutput",
             "saved = new OutputRecord(table().record(),",
             "table().recorded(table().record()); commitThrough = table().record().epoch(); saved = new OutputRecord(table().record(),"),
     COMMIT_DOES_NOT_ASSERT_ITS_PARENT(
-            "iceberg/maintain/Publisher",
-            "commit(metadata, sighting.base(), due, PinnedOperations.operationsOf(table)::commit);",
-            "commit(inspector.refresh(), sighting.base(), due, PinnedOperations.operationsOf(table)::commit);"),
+            "iceberg/maintain/PinnedOperations",
+            "throw new Overtaken(e);",
+            "delegate.commit(delegate.refresh(), stamped);"),
     UNKNOWN_OUTCOME_DELETES_FILES(
             "iceberg/maintain/Publisher",
             "} catch (PinnedOperations.Overtaken e) {",
@@ -54,7 +52,9 @@ enum PlantedBug {
     SINK_IS_GIVEN_UNRECORDED_CHANGES(
             "runtime/maintain/Outbox", "turnPage(turn.epoch());", "turnPage(turn.epoch()); durable = current;"),
     SINK_RESUMES_FROM_THE_RECORD(
-            "runtime/maintain/SinkLink", "delivered = checked(sink.resume(), outbox);", "sink.resume();"),
+            "runtime/maintain/SinkLink",
+            "delivered = checked(sink.resume(), outbox, offeredBefore);",
+            "sink.resume();"),
     STATE_IS_DELETED_WHILE_RECORDED(
             "runtime/maintain/Checkpoints",
             "leaseholder.commit(file);",

@@ -44,9 +44,9 @@ final class Promises {
     }
 
     /** Each view is its query at some moment, and all the healthy ones are at the same, which lies between transactions. */
-    void rightAndConsistent(Collection<String> names, Result result) {
+    void rightAndConsistent(Result result) {
         List<List<Integer>> shared = oracle.moments();
-        for (String name : names) {
+        for (String name : views.keySet()) {
             List<List<Integer>> moments = Oracle.when(views.get(name), rowsOf(name, result), oracle.moments());
             assertThat(moments)
                     .as("Right: the moments at which %s had %s", name, rowsOf(name, result))
@@ -89,7 +89,10 @@ final class Promises {
                     .isEqualTo(tables.get(name).at(oracle.now()));
         });
         ledgers.forEach((ledger, query) -> {
-            neverWrong("a ledger", query, History.states(ledger.changes));
+            // The backfill of a query that only adds rows is delivered in pieces, in any order.
+            if (ledger.changes.stream().anyMatch(change -> change.contains("Delete"))) {
+                neverWrong("a ledger", query, History.states(ledger.changes));
+            }
             assertThat(History.replay(ledger.changes))
                     .as("Exactly once: a ledger")
                     .isEqualTo(query.at(oracle.now()));
