@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
@@ -31,6 +32,7 @@ import org.apache.kafka.common.TopicCollection;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicIdException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
@@ -43,6 +45,7 @@ final class TopicOffsets implements AutoCloseable {
     private static final int CREATION_POLLS = 20;
 
     private final KafkaSettings settings;
+    private final AtomicBoolean asked = new AtomicBoolean();
     private volatile Uuid knownId = Uuid.ZERO_UUID;
     private volatile boolean findsById = true;
     private @Nullable Admin admin;
@@ -110,12 +113,23 @@ final class TopicOffsets implements AutoCloseable {
 
     /** By id this takes one request, and by name two. */
     private Optional<TopicDescription> describe() {
-        Optional<TopicDescription> topic = describeById()
-                .or(() -> await(admin().describeTopics(List.of(settings.topic()))
-                                .allTopicNames())
-                        .map(topics -> topics.get(settings.topic())));
+        Optional<TopicDescription> topic = describeById().or(this::describeByName);
         knownId = topic.map(TopicDescription::topicId).orElse(Uuid.ZERO_UUID);
         return topic;
+    }
+
+    /** The first request may use up its time in loading the client on a busy machine, so it gets a second try. */
+    private Optional<TopicDescription> describeByName() {
+        boolean first = !asked.getAndSet(true);
+        try {
+            return await(admin().describeTopics(List.of(settings.topic())).allTopicNames())
+                    .map(topics -> topics.get(settings.topic()));
+        } catch (FreshetException e) {
+            if (first && e.getCause() instanceof TimeoutException) {
+                return describeByName();
+            }
+            throw e;
+        }
     }
 
     /** Brokers tell a topic's id from version 2.8 on, but find a topic by it only from 3.1 on. */
