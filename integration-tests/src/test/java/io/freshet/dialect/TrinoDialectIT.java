@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Lists;
 import io.freshet.engine.type.Type;
 import io.freshet.sql.Dialect;
+import io.freshet.testing.Services;
 import io.freshet.testing.TrinoService;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
@@ -91,6 +93,7 @@ class TrinoDialectIT {
     }
 
     @Test
+    @Tag(Services.LONG)
     void aggregatesWindowsAndJoinsHaveTrinosValuesAndTypes(@TempDir Path home) {
         Iterator<Answer> trino = cases.selectLists().entrySet().stream()
                 .flatMap(query -> ask(query.getValue(), query.getKey()).stream())

@@ -12,12 +12,14 @@ import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The shell is killed at random moments while it reads Kafka, checkpoints and commits. */
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
+@Tag(Services.LONG)
 class KillIT {
     private static final int KILLS = 6;
     private static final int BURST = 200;

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** PyIceberg, which refuses equality deletes, reads what Freshet has updated and deleted. */
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
+@Tag(Services.LONG)
 class OpenTablesIT {
     @TempDir
     Path home;

@@ -2,9 +2,7 @@ package io.freshet.spark;
 
 import io.freshet.testing.Services;
 import io.freshet.testing.SparkInstallation;
-import org.junit.jupiter.api.Tag;
 
-@Tag(Services.LONG)
 class Notebook35IT extends NotebookTests {
     @Override
     SparkInstallation installation() {

@@ -32,6 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
  * what has been flushed, so nothing could be rebuilt.
  */
 @Order(3)
+@Tag(Services.LONG)
 class SparkRecoveryIT {
     private static final int SHOPS = 50;
     private static final String VIEW = """
@@ -50,7 +51,6 @@ class SparkRecoveryIT {
     private final Map<Integer, Set<Integer>> buyers = new HashMap<>();
 
     @Test
-    @Tag(Services.LONG)
     void theTableStaysExactOnSpark35() throws Exception {
         survive(Services.spark35(), true);
     }

@@ -2,6 +2,7 @@ package io.freshet.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.freshet.testing.Services;
 import io.freshet.testing.SparkInstallation;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
@@ -93,6 +95,7 @@ abstract class SparkSqlTests {
     }
 
     @Test
+    @Tag(Services.LONG)
     void theLogisticsCaseRunsAsWrittenAndOtherEnginesReadItsTable() throws IOException, SQLException {
         try (LogisticsCase logistics = new LogisticsCase(spark)) {
             logistics.play();

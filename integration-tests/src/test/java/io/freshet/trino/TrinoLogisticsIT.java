@@ -14,10 +14,12 @@ import java.util.List;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Plays the logistics acceptance file from Trino alone: its statements through {@code execute}, and its queries as Trino's. */
 @Order(2)
+@Tag(Services.LONG)
 class TrinoLogisticsIT extends InSchema {
     private static final Path ACCEPTANCE = Path.of("..", "..", "shared", "acceptance");
     private static final int FIRST_HALF = 1000;
