@@ -39,7 +39,7 @@ interface AggregateFunction {
      *
      * @param order the ORDER BY, over the last of the arguments
      * @param appendOnly whether all weights are positive
-     * @param name what the names of this call's own state tables start with
+     * @param name what the names of this call's own state tables start with; an accumulator asks for them when it is made
      */
     record Binding(
             List<Type> arguments,

@@ -1,4 +1,8 @@
 package io.freshet.engine.aggregate;
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+import io.freshet.engine.state.StateMultimap;
 
 import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.data.Column;
@@ -14,31 +18,33 @@ import java.util.function.IntConsumer;
  */
 final class DistinctValues implements Accumulator {
     private final Accumulator function;
-    private final AggregateFunction.Binding binding;
     private final RowCodec codec;
-    private final boolean manyForms;
+
+    // The counts are in the first if equal values can have many forms, and else in the second.
+    private final @Nullable ValueCounts forms;
+    private final @Nullable StateMultimap values;
 
     DistinctValues(Accumulator function, AggregateFunction.Binding binding) {
         this.function = function;
-        this.binding = binding;
         codec = new RowCodec(binding.arguments());
-        manyForms = binding.arguments().stream().anyMatch(Aggregations::hasManyForms);
+        boolean manyForms = binding.arguments().stream().anyMatch(Aggregations::hasManyForms);
+        String table = binding.name() + ".distinct";
+        forms = manyForms ? new ValueCounts(binding.state().orderedMap(table)) : null;
+        values = manyForms ? null : binding.state().multimap(table);
     }
 
     @Override
     public void add(GroupedRows rows) {
         GroupedRows input = rows.dense();
         BytesColumn canonical = codec.keys(input.arguments, input.count).encoded();
-        String table = binding.name() + ".distinct";
-        if (manyForms) {
-            ValueCounts.Changes changes = new ValueCounts(binding.state().orderedMap(table))
-                    .add(input, canonical, codec.encode(input.arguments, input.count));
+        if (forms != null) {
+            ValueCounts.Changes changes = forms.add(input, canonical, codec.encode(input.arguments, input.count));
             int[] slots = new int[changes.presence.length];
             Arrays.setAll(slots, entry -> input.slots[changes.rows[entry]]);
             show(input.keys.take(changes.rows, slots.length), slots, codec.decode(changes.values), changes.presence);
             return;
         }
-        long[] counts = binding.state().multimap(table).add(input.keys, canonical, input.weights);
+        long[] counts = requireNonNull(values).add(input.keys, canonical, input.weights);
         long[] presence = new long[input.count];
         Arrays.setAll(presence, row -> ValueCounts.presenceChange(counts[row] - input.weights[row], counts[row]));
         show(input.keys, input.slots, input.arguments, presence);

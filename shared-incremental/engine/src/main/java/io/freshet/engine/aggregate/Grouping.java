@@ -66,6 +66,9 @@ final class Grouping {
     private void addCall(AggregateCall call, StateStore state, String name) {
         outputs.add(rowTypes.size());
         rowTypes.add(call.type());
-        calls.add(BoundCall.of(call, node, state, name));
+        BoundCall bound = BoundCall.of(call, node, state, name);
+        // An accumulator asks for its state tables, which must happen before the first step.
+        bound.newAccumulator();
+        calls.add(bound);
     }
 }

@@ -1,4 +1,5 @@
 package io.freshet.engine.keyed;
+import io.freshet.engine.memory.Scratch;
 
 import com.google.common.collect.Lists;
 import io.freshet.engine.data.BytesColumn;
@@ -36,20 +37,26 @@ public final class LatestByKey implements Operator {
     private static final BytesColumn NO_VALUE = new BytesColumn(1, new boolean[] {true}, new int[2], new byte[0]);
 
     private final PlanNode.LatestByKey node;
-    private final OperatorContext context;
+    private final Scratch scratch;
     private final OpenRowCodec rowCodec;
     private final RowCodec keyCodec;
+    private final StateMap latest;
+    private final OrderedStateMap entries;
+    private final OrderedStateMap byArrival;
 
     public LatestByKey(PlanNode.LatestByKey node, OperatorContext context) {
         this.node = node;
-        this.context = context;
+        scratch = context.scratch();
+        latest = context.state().map("latest");
+        entries = context.state().orderedMap("entries");
+        byArrival = context.state().orderedMap("arrivals");
         rowCodec = new OpenRowCodec(node.types());
         keyCodec = new RowCodec(node.key().stream().map(node.types()::get).toList());
     }
 
     @Override
     public DeltaStream step(Step step, List<DeltaStream> inputs) {
-        return new Buckets(inputs.get(0), node.types(), node.key(), context.scratch()).flatMap(this::apply);
+        return new Buckets(inputs.get(0), node.types(), node.key(), scratch).flatMap(this::apply);
     }
 
     private List<Delta> apply(Delta bucket) {
@@ -65,7 +72,6 @@ public final class LatestByKey implements Operator {
             for (int row = 0; row < bucket.size(); row++) {
                 last[firstOfKey[row]] = row;
             }
-            StateMap latest = context.state().map("latest");
             BytesColumn before = latest.get(distinct);
             BytesColumn after =
                     rows.take(Arrays.stream(leaders).map(row -> last[row]).toArray(), leaders.length);
@@ -95,7 +101,6 @@ public final class LatestByKey implements Operator {
         int size = changed.length;
         Keys keys = allKeys.take(changed, size);
         BytesColumn rows = allRows.take(changed, size);
-        OrderedStateMap entries = context.state().orderedMap("entries");
         List<Column> old = ENTRY.decode(entries.get(keys, rows));
         long[] oldArrivals = ((LongColumn) old.get(1)).values();
         long[] copies = new long[size];
@@ -111,7 +116,6 @@ public final class LatestByKey implements Operator {
                 ENTRY.encode(List.of(new LongColumn(size, null, copies), new LongColumn(size, null, arrivals)), size);
         entries.put(keys, rows, values.take(survivors, size));
         // Arrivals count from 1, so removing arrival 0 for a new row removes nothing.
-        OrderedStateMap byArrival = context.state().orderedMap("arrivals");
         byArrival.put(keys, sortKeys(oldArrivals, size), NO_VALUE.take(new int[size], size));
         byArrival.put(keys, sortKeys(arrivals, size), rows.take(survivors, size));
     }
@@ -127,7 +131,6 @@ public final class LatestByKey implements Operator {
     }
 
     private Newest newest(Keys keys) {
-        OrderedStateMap byArrival = context.state().orderedMap("arrivals");
         BytesColumn.Builder rows = new BytesColumn.Builder(keys.size());
         BytesColumn.Builder sortKeys = new BytesColumn.Builder(keys.size());
         byte[] none = new byte[Long.BYTES];

@@ -46,6 +46,12 @@ final class StageRunner implements AutoCloseable {
             state.close();
             throw e;
         }
+        try {
+            state.seal();
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
     }
 
     String version() {

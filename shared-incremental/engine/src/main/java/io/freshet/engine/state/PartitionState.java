@@ -1,4 +1,7 @@
 package io.freshet.engine.state;
+import static com.google.common.base.Preconditions.checkState;
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
@@ -22,6 +25,8 @@ public final class PartitionState implements StateStore, AutoCloseable {
     private final @Nullable StateLog log;
     private final Map<TableSpec, MapTable> maps = new HashMap<>();
     private final Map<TableSpec, BagTable> bags = new HashMap<>();
+
+    private boolean sealed;
 
     private PartitionState(Residency residency, @Nullable StateLog log) {
         this.residency = residency;
@@ -87,12 +92,38 @@ public final class PartitionState implements StateStore, AutoCloseable {
     }
 
     private MapTable mapTable(TableSpec spec) {
-        return maps.computeIfAbsent(spec, absent -> new MapTable(residency.table(absent)));
+        return maps.computeIfAbsent(spec, absent -> new MapTable(firstUse(absent)));
     }
 
     private BagTable bagTable(TableSpec spec) {
         checkArgument(spec.bags() >= 1 && spec.bags() <= StateBags.MAX_BAGS, "%s bags to a key", spec.bags());
-        return bags.computeIfAbsent(spec, absent -> new BagTable(residency.table(absent)));
+        return bags.computeIfAbsent(spec, absent -> new BagTable(firstUse(absent)));
+    }
+
+    private Table firstUse(TableSpec spec) {
+        checkState(!sealed || !spec.durable(), "%s was not asked for when its operator was made", spec);
+        return residency.table(spec);
+    }
+
+    /**
+     * Notes that the operator has asked for all its durable tables.
+     *
+     * @throws FreshetException if entries were restored for any other, as the operator would go on without them
+     */
+    public void seal() {
+        sealed = true;
+        List<String> unused = residency.tables().stream()
+                .filter(table -> table.entries() > 0)
+                .map(Table::spec)
+                .filter(spec -> !maps.containsKey(spec) && !bags.containsKey(spec))
+                .map(TableSpec::name)
+                .toList();
+        if (!unused.isEmpty()) {
+            throw new FreshetException(
+                    ErrorCode.NOT_SUPPORTED,
+                    "the stored state has the tables %s, which this Freshet would not read. Run the Freshet that wrote it, or drop and recreate the view or sink that it belongs to"
+                            .formatted(unused));
+        }
     }
 
     /**

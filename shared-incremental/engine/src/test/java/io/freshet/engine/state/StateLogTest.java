@@ -149,6 +149,22 @@ class StateLogTest {
         assertRefused(ErrorCode.NOT_SUPPORTED, file.location(), "version 2");
     }
 
+    @Test
+    void restoredEntriesThatNoOperatorAsksForAreRefusedByName() {
+        put(KEYS, "first");
+        partitions.get(0).map("empty");
+        partitions.checkpoint();
+        partitions.restore(1);
+        PartitionState state = partitions.get(0);
+        state.map("renamed");
+        assertThatThrownBy(state::seal).isInstanceOf(FreshetException.class).hasMessageContaining("the tables [map],");
+
+        partitions.restore(1);
+        partitions.get(0).map("map");
+        partitions.get(0).seal();
+        assertThatThrownBy(() -> partitions.get(0).map("late")).hasMessageContaining("late");
+    }
+
     private void assertRefused(ErrorCode code, String... words) {
         assertThatThrownBy(() -> partitions.restore(1))
                 .isInstanceOfSatisfying(
