@@ -1,7 +1,10 @@
 package io.freshet.catalog;
+import io.freshet.engine.FreshetException;
+import org.apache.iceberg.io.SupportsPrefixOperations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.common.io.ByteStreams;
 import io.freshet.engine.Options;
@@ -22,12 +25,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.SupportsBulkOperations;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -39,6 +44,7 @@ class S3FilesIT {
     private final String bucket = Services.s3().createBucket();
     private final AtomicInteger cuts = new AtomicInteger();
     private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final List<Socket> clients = new CopyOnWriteArrayList<>();
     private ServerSocket relay;
     private Lake lake;
     private FileIO io;
@@ -88,6 +94,23 @@ class S3FilesIT {
         assertThat(io.newInputFile(bucket + "/short").exists()).isFalse();
     }
 
+    @Test
+    void everyFailureOfAnOutageNamesTheBucketAndTheEndpoint() throws IOException {
+        relay.close();
+        for (Socket client : clients) {
+            client.close();
+        }
+        String file = bucket + "/file";
+
+        assertThat(List.<ThrowingCallable>of(
+                        () -> write("file", new byte[1]),
+                        () -> new WarehouseFileStore(io).open(file, 0).read(),
+                        () -> io.deleteFile(file),
+                        () -> ((SupportsPrefixOperations) io).listPrefix(file).forEach(found -> {})))
+                .allSatisfy(call -> assertThat(FreshetException.describe(catchThrowable(call)))
+                        .contains('"' + URI.create(bucket).getHost() + "\" at http://127.0.0.1:" + relay.getLocalPort()));
+    }
+
     private void write(String name, byte[] content) throws IOException {
         try (OutputStream output = io.newOutputFile(bucket + "/" + name).createOrOverwrite()) {
             output.write(content);
@@ -99,6 +122,7 @@ class S3FilesIT {
         try {
             while (true) {
                 Socket client = relay.accept();
+                clients.add(client);
                 Socket server = new Socket(store.getHost(), store.getPort());
                 threads.execute(() -> copy(client, server, Long.MAX_VALUE));
                 threads.execute(() -> copy(server, client, CUT_BYTES));

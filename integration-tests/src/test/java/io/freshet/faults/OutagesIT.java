@@ -79,6 +79,10 @@ class OutagesIT {
         stack.proxy(service).set(state);
 
         Patience.until(() -> assertThat(stack.log(process()).substring(logged)).contains("is failing"));
+        if (service == Service.MINIO) {
+            Patience.until(() -> assertThat(stack.log(process()).substring(logged))
+                    .contains(stack.proxy(service).uri()));
+        }
         if (service == Service.KAFKA || service == Service.POSTGRES) {
             String failing = service == Service.KAFKA ? "events" : "bank";
             String spared = service == Service.KAFKA ? "checking" : "totals";

@@ -16,7 +16,11 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.aws.AwsClientFactory;
 import org.apache.iceberg.aws.AwsClientProperties;
+import org.apache.iceberg.aws.S3FileIOAwsClientFactories;
+import org.apache.iceberg.aws.s3.S3FileIOAwsClientFactory;
+import software.amazon.awssdk.services.s3.S3Client;
 import org.apache.iceberg.aws.HttpClientProperties;
 import org.apache.iceberg.aws.s3.S3FileIO;
 import org.apache.iceberg.aws.s3.S3FileIOProperties;
@@ -115,9 +119,16 @@ final class S3Files {
     }
 
     private static S3FileIO connect(Map<String, String> settings) {
-        S3FileIO io = new S3FileIO();
-        io.initialize(complete(settings, System.getenv()));
+        Map<String, String> properties = complete(settings, System.getenv());
+        S3FileIO io =
+                new S3FileIO(() -> new NamedStore(client(properties), properties.get(S3FileIOProperties.ENDPOINT)));
+        io.initialize(properties);
         return io;
+    }
+
+    private static S3Client client(Map<String, String> properties) {
+        Object factory = S3FileIOAwsClientFactories.initialize(properties);
+        return factory instanceof S3FileIOAwsClientFactory own ? own.s3() : ((AwsClientFactory) factory).s3();
     }
 
     /** Iceberg's S3 properties, and the credentials that a catalog vended. */

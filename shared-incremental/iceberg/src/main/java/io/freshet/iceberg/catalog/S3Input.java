@@ -1,4 +1,5 @@
 package io.freshet.iceberg.catalog;
+import io.freshet.engine.FreshetException;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -83,6 +84,8 @@ record S3Input(InputFile object) implements InputFile {
                         return -1;
                     }
                     throw e;
+                } catch (IOException e) {
+                    throw new IOException("cannot read %s: %s".formatted(location(), FreshetException.describe(e)), e);
                 }
                 if (count >= 0) {
                     position += count;
