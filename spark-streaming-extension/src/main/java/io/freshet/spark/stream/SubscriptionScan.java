@@ -24,7 +24,7 @@ final class SubscriptionScan implements Scan, Batch, MicroBatchStream, SupportsT
     SubscriptionScan(ChangeFeed feed, long after) {
         this.feed = feed;
         this.after = after;
-        end = new StreamEnd(() -> Long.toString(Math.max(after, feed.latestEpoch())));
+        end = new StreamEnd(() -> offsetAt(Math.max(after, feed.latestEpoch())).json());
     }
 
     @Override
@@ -44,7 +44,16 @@ final class SubscriptionScan implements Scan, Batch, MicroBatchStream, SupportsT
 
     @Override
     public Offset initialOffset() {
-        return new TextOffset(Long.toString(after));
+        return offsetAt(after);
+    }
+
+    private Offset offsetAt(long epoch) {
+        return new SubscriptionOffset(feed.subscription().id(), epoch).toSpark();
+    }
+
+    private long epochOf(Offset offset) {
+        return SubscriptionOffset.epochOf(
+                offset, feed.subscription().id(), feed.subscription().title());
     }
 
     @Override
@@ -70,7 +79,7 @@ final class SubscriptionScan implements Scan, Batch, MicroBatchStream, SupportsT
     @Override
     public InputPartition[] planInputPartitions(Offset from, Offset to) {
         return SparkErrors.translating(
-                () -> SplitBatches.ofEpochs(feed.between(Long.parseLong(from.json()), Long.parseLong(to.json()))));
+                () -> SplitBatches.ofEpochs(feed.between(epochOf(from), epochOf(to))));
     }
 
     @Override

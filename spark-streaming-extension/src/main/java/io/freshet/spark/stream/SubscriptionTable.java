@@ -17,7 +17,7 @@ import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
-/** The changes that a subscription has kept, for a query or a stream. An offset is an epoch. */
+/** The changes that a subscription has kept, for a query or a stream. */
 @SuppressWarnings("deprecation")
 public record SubscriptionTable(SparkSession spark, Name subscription, StructType schema) implements SupportsRead {
     private static final String AFTER_EPOCH = "afterEpoch";
