@@ -1,12 +1,11 @@
 package io.freshet.catalog;
-import io.freshet.engine.FreshetException;
-import org.apache.iceberg.io.SupportsPrefixOperations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.common.io.ByteStreams;
+import io.freshet.engine.FreshetException;
 import io.freshet.engine.Options;
 import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.catalog.ControlTable;
@@ -32,6 +31,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.SupportsBulkOperations;
+import org.apache.iceberg.io.SupportsPrefixOperations;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -108,7 +108,8 @@ class S3FilesIT {
                         () -> io.deleteFile(file),
                         () -> ((SupportsPrefixOperations) io).listPrefix(file).forEach(found -> {})))
                 .allSatisfy(call -> assertThat(FreshetException.describe(catchThrowable(call)))
-                        .contains('"' + URI.create(bucket).getHost() + "\" at http://127.0.0.1:" + relay.getLocalPort()));
+                        .contains(
+                                '"' + URI.create(bucket).getHost() + "\" at http://127.0.0.1:" + relay.getLocalPort()));
     }
 
     private void write(String name, byte[] content) throws IOException {

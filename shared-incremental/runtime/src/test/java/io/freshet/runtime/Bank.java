@@ -37,6 +37,9 @@ final class Bank extends Remote implements Inflow {
     /** How many chunks of tables have been copied. */
     int chunks;
 
+    /** Whether a read of the log has failed between the halves of a transaction. */
+    boolean cutShort;
+
     private final Random random;
     /** For each version, by table, the balance of each account. */
     private final List<Map<String, NavigableMap<Long, Long>>> versions = new ArrayList<>();
@@ -178,7 +181,12 @@ final class Bank extends Remote implements Inflow {
                     if (sink.wants(table)) {
                         deliver(table, sink);
                     }
-                    call("after change");
+                    try {
+                        call("after change");
+                    } catch (FreshetException e) {
+                        cutShort |= table.equals(TABLES.get(0));
+                        throw e;
+                    }
                 }
                 call("after read");
             }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -24,8 +25,8 @@ final class Chaos implements AutoCloseable {
     private static final int DEEPEST_STALL = 2;
     private static final int CALLS_UNTIL_LANDING = 30;
     private static final Pattern MAY_BE_LATE = Pattern.compile("before (commit|close|deleteFile) ");
-    private static final Pattern EXPECTED =
-            Pattern.compile("injected fault|is dead|another statement|lost the lease|is still backfilling");
+    private static final Pattern EXPECTED = Pattern.compile(
+            "injected fault|is dead|another statement|lost the lease|is still backfilling|is catching up|has yet to start");
 
     /** What can happen to a call. */
     enum Fault {
@@ -66,6 +67,7 @@ final class Chaos implements AutoCloseable {
     private final List<World.Node> processes = new ArrayList<>();
     private final List<Faults> everyones = new ArrayList<>();
     private final Map<String, Long> downUntil = new HashMap<>();
+    private World.Node poller;
     private int intensity;
     private int stalls;
     private volatile boolean poolFails;
@@ -122,13 +124,25 @@ final class Chaos implements AutoCloseable {
 
     /** Runs a statement in either process. If it fails, a fault must be the reason, and its outcome is unknown. */
     Optional<Result> attempt(String sql) {
+        return attempt(sql, process -> process.execute(sql));
+    }
+
+    <T> Optional<T> attempt(String what, Function<World.Node, T> work) {
         if (intensity > 0) {
             replaceTheDead();
         }
-        World.Node process = processes.get(intensity == 0 ? 0 : random.nextInt(processes.size()));
-        note(process, sql);
+        return attemptIn(processes.get(intensity == 0 ? 0 : random.nextInt(processes.size())), what, work);
+    }
+
+    /** Runs a statement in the process that has made the last read of a database's log, and so sees every step. */
+    Optional<Result> attemptInPoller(String sql) {
+        return poller.faults.dead() ? Optional.empty() : attemptIn(poller, sql, process -> process.execute(sql));
+    }
+
+    private <T> Optional<T> attemptIn(World.Node process, String what, Function<World.Node, T> work) {
+        note(process, what);
         try {
-            return Optional.of(process.execute(sql));
+            return Optional.of(work.apply(process));
         } catch (FreshetException e) {
             note(process, "failed: " + e.getMessage());
             requireExpected(e);
@@ -183,6 +197,9 @@ final class Chaos implements AutoCloseable {
                 throw Faults.injected(call);
             }
             return;
+        }
+        if (call.equals("after change")) {
+            poller = process;
         }
         poolFails = random.nextInt(100) < intensity;
         if (random.nextInt(CALLS_UNTIL_LANDING) == 0) {

@@ -29,6 +29,7 @@ final class FaultSchedule implements AutoCloseable {
     private static final int ROUNDS = 6;
     private static final long FIRST_STEP_MILLIS = 280;
     private static final int FLUSH_ATTEMPTS = 3;
+    private static final int WATCHED_STEPS = 3;
     private static final long PAST_EVERY_GRACE_MILLIS = Duration.ofMinutes(11).toMillis();
 
     private final Chaos chaos;
@@ -69,6 +70,11 @@ final class FaultSchedule implements AutoCloseable {
         }
         for (int job = inflows.contains(bank) ? 1 : 2 + random.nextInt(2) / inflows.size(); job > 0; job--) {
             addJob("j" + (undefined.size() + 1));
+        }
+        if (!promises.views.isEmpty() && random.nextInt(4) == 0) {
+            String view = pick(promises.views.keySet());
+            undefined.add("CREATE SUBSCRIPTION IF NOT EXISTS feed FROM %s WITH (retention = '1D')".formatted(view));
+            promises.subscribers.put(new Subscriber("feed"), promises.views.get(view));
         }
     }
 
@@ -136,8 +142,21 @@ final class FaultSchedule implements AutoCloseable {
             define(round < ROUNDS / 2 ? late : 0);
             feed(undefined.stream().noneMatch(statement -> statement.contains("EXISTS prices")));
             chaos.replaceTheDead();
-            world.run(40L * (2 + random.nextInt(12)));
+            for (int ticks = 2 + random.nextInt(12); ticks > 0; ticks--) {
+                bank.cutShort = false;
+                world.tick();
+                if (bank.cutShort && undefined.isEmpty()) {
+                    watch();
+                }
+            }
             interfere();
+        }
+    }
+
+    /** Half a transaction would be mended by the next poll, so the steps until then are read one by one. */
+    private void watch() {
+        for (int read = 0; read < WATCHED_STEPS; read++) {
+            chaos.attemptInPoller(Promises.queryOf(promises.views.keySet())).ifPresent(promises::rightAndConsistent);
         }
     }
 
@@ -163,6 +182,9 @@ final class FaultSchedule implements AutoCloseable {
         int kind = random.nextInt(20);
         if (!undefined.isEmpty()) {
             return;
+        }
+        if (kind % 2 == 0) {
+            promises.subscribers.keySet().forEach(reader -> chaos.attempt("a subscriber reads", reader::catchUp));
         }
         if (kind < 6) {
             read();
@@ -209,6 +231,7 @@ final class FaultSchedule implements AutoCloseable {
         paused.forEach(sink -> survivor.execute("ALTER SINK " + sink + " RESUME"));
         flush();
         promises.upToDate(survivor);
+        promises.subscribers.keySet().forEach(reader -> reader.catchUp(survivor));
 
         try (Lake near = world.lakeOf("")) {
             List<Integer> earlier = oracle.now();
@@ -223,6 +246,7 @@ final class FaultSchedule implements AutoCloseable {
             Map<String, Table> after = committed(successor, near);
 
             promises.upToDate(successor);
+            promises.subscribers.keySet().forEach(reader -> reader.catchUp(successor));
             promises.exactlyOnce(after);
             if (!after.isEmpty()) {
                 String table = pick(after.keySet());

@@ -18,6 +18,10 @@ enum PlantedBug {
             "for (int attempt = 1; versionOf(base).equals(expected); attempt++) {",
             "for (int attempt = 1; attempt <= COMMITS_PER_SWAP; attempt++) {"),
     FAILED_READ_MOVES_THE_OFFSET("runtime/maintain/CommonFlow", "if (failure == null) {", "if (true) {"),
+    FAILED_POLL_KEEPS_HALF_A_TRANSACTION(
+            "connectors/cdc/Spooler",
+            "found = open.read(sink);",
+            "try { found = open.read(sink); } catch (FreshetException e) { return false; }"),
     READ_MIXES_TWO_EPOCHS(
             "runtime/maintain/Wait",
             "job.common() ? new ViewRows(",

@@ -29,6 +29,7 @@ final class Promises {
     final Map<String, Query> tables = new LinkedHashMap<>();
 
     final Map<Ledger, Query> ledgers = new LinkedHashMap<>();
+    final Map<Subscriber, Query> subscribers = new LinkedHashMap<>();
 
     private final Oracle oracle;
 
@@ -88,15 +89,16 @@ final class Promises {
                     .as("Exactly once: %s", name)
                     .isEqualTo(tables.get(name).at(oracle.now()));
         });
-        ledgers.forEach((ledger, query) -> {
-            // The backfill of a query that only adds rows is delivered in pieces, in any order.
-            if (ledger.changes.stream().anyMatch(change -> change.contains("Delete"))) {
-                neverWrong("a ledger", query, History.states(ledger.changes));
-            }
-            assertThat(History.replay(ledger.changes))
-                    .as("Exactly once: a ledger")
-                    .isEqualTo(query.at(oracle.now()));
-        });
+        ledgers.forEach((ledger, query) -> eachChangeOnce("a ledger", query, ledger.changes));
+        subscribers.forEach((subscriber, query) -> eachChangeOnce(subscriber.name, query, subscriber.changes));
+    }
+
+    private void eachChangeOnce(String name, Query query, List<String> changes) {
+        // The backfill of a query that only adds rows is delivered in pieces, in any order.
+        if (changes.stream().anyMatch(change -> change.contains("Delete"))) {
+            neverWrong(name, query, History.states(changes));
+        }
+        assertThat(History.replay(changes)).as("Exactly once: %s", name).isEqualTo(query.at(oracle.now()));
     }
 
     private static List<List<String>> statesAtCommits(Table history, List<String> changes) {

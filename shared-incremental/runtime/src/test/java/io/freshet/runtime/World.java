@@ -11,6 +11,8 @@ import io.freshet.iceberg.catalog.CatalogSpec;
 import io.freshet.iceberg.catalog.Lake;
 import io.freshet.iceberg.catalog.LocalFileIO;
 import io.freshet.runtime.execute.StageExecutor;
+import io.freshet.runtime.subscribe.ChangeFeed;
+import io.freshet.sql.statement.Name;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -158,6 +160,12 @@ final class World {
             pauses = 0;
             running = this;
             return session.execute(sql);
+        }
+
+        ChangeFeed changes(String subscription) {
+            pauses = 0;
+            running = this;
+            return session.changes(new Name(null, subscription));
         }
 
         void run(String... statements) {

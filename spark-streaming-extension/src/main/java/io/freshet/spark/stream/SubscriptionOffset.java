@@ -1,4 +1,5 @@
 package io.freshet.spark.stream;
+
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.Json;

@@ -78,8 +78,7 @@ final class SubscriptionScan implements Scan, Batch, MicroBatchStream, SupportsT
 
     @Override
     public InputPartition[] planInputPartitions(Offset from, Offset to) {
-        return SparkErrors.translating(
-                () -> SplitBatches.ofEpochs(feed.between(epochOf(from), epochOf(to))));
+        return SparkErrors.translating(() -> SplitBatches.ofEpochs(feed.between(epochOf(from), epochOf(to))));
     }
 
     @Override

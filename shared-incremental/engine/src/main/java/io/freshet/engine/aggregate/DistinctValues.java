@@ -1,16 +1,16 @@
 package io.freshet.engine.aggregate;
-import static java.util.Objects.requireNonNull;
 
-import org.jspecify.annotations.Nullable;
-import io.freshet.engine.state.StateMultimap;
+import static java.util.Objects.requireNonNull;
 
 import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.data.Column;
 import io.freshet.engine.row.Keys;
 import io.freshet.engine.row.RowCodec;
+import io.freshet.engine.state.StateMultimap;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * DISTINCT inside a call. It counts each group's values, and shows the function a value when its count becomes positive

@@ -1,5 +1,4 @@
 package io.freshet.engine.keyed;
-import io.freshet.engine.memory.Scratch;
 
 import com.google.common.collect.Lists;
 import io.freshet.engine.data.BytesColumn;
@@ -7,6 +6,7 @@ import io.freshet.engine.data.Column;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.DeltaStream;
 import io.freshet.engine.data.LongColumn;
+import io.freshet.engine.memory.Scratch;
 import io.freshet.engine.operator.Buckets;
 import io.freshet.engine.operator.Consolidation;
 import io.freshet.engine.operator.Operator;

@@ -1,10 +1,10 @@
 package io.freshet.engine.state;
-import static com.google.common.base.Preconditions.checkState;
-import io.freshet.engine.ErrorCode;
-import io.freshet.engine.FreshetException;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Preconditions.checkState;
 
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
 import io.freshet.engine.io.FileStore;
 import io.freshet.engine.memory.Scratch;
 import io.freshet.engine.row.KeyGroups;

@@ -34,7 +34,8 @@ final class NamedStore extends DelegatingS3Client {
             throw SdkClientException.create(
                     "a request to the S3 bucket \"%s\"%s failed: %s"
                             .formatted(
-                                    request.getValueForField("Bucket", String.class).orElse(""),
+                                    request.getValueForField("Bucket", String.class)
+                                            .orElse(""),
                                     endpoint == null ? "" : " at " + endpoint,
                                     FreshetException.describe(e)),
                     e);

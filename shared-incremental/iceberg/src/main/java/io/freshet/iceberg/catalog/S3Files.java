@@ -18,15 +18,15 @@ import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.aws.AwsClientFactory;
 import org.apache.iceberg.aws.AwsClientProperties;
-import org.apache.iceberg.aws.S3FileIOAwsClientFactories;
-import org.apache.iceberg.aws.s3.S3FileIOAwsClientFactory;
-import software.amazon.awssdk.services.s3.S3Client;
 import org.apache.iceberg.aws.HttpClientProperties;
+import org.apache.iceberg.aws.S3FileIOAwsClientFactories;
 import org.apache.iceberg.aws.s3.S3FileIO;
+import org.apache.iceberg.aws.s3.S3FileIOAwsClientFactory;
 import org.apache.iceberg.aws.s3.S3FileIOProperties;
 import org.apache.iceberg.io.StorageCredential;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 

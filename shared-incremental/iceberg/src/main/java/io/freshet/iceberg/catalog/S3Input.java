@@ -1,6 +1,6 @@
 package io.freshet.iceberg.catalog;
-import io.freshet.engine.FreshetException;
 
+import io.freshet.engine.FreshetException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.apache.iceberg.exceptions.NotFoundException;
