@@ -2,11 +2,16 @@ package io.freshet.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Streams;
+import com.google.common.graph.Traverser;
+import io.freshet.engine.plan.Expression;
 import io.freshet.engine.plan.Plan;
 import io.freshet.engine.plan.PlanNode;
+import io.freshet.sql.rewrite.Expressions;
 import io.freshet.sql.rewrite.PlanPrinter;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.ZoneOffset;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -81,6 +86,33 @@ class RelationalPlansTest {
                         .distinct())
                 .hasSize(stages);
         assertThat(String.join("\n", PlanPrinter.print(plan, database))).contains("-> The result of stage");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            SELECT md5(z) FROM c WHERE md5(z) > '8' OR k = 1                          | 1
+            SELECT CASE WHEN k > 1 THEN md5(z) END FROM c WHERE x > 1 AND md5(z) > '8' | 1
+            SELECT upper(md5(z)) AS p, upper(md5(z)) AS q, md5(z) FROM c              | 1
+            SELECT md5(z) AS p, lower(md5(z)) AS q FROM c WHERE k = 1 OR md5(z) > '8' | 2
+            SELECT CASE WHEN k > 1 THEN md5(z) END AS p, coalesce(z, md5(z)) AS q FROM c | 2
+            """)
+    void aCostlyCallRunsOnceForTheRowsThatAreSureToReachIt(String query, int times) {
+        Plan plan = database.view(query);
+
+        assertThat(Plan.nodes(plan.root())
+                        .flatMap(node -> node.expressions().stream())
+                        .flatMap(expression -> Streams.stream(Traverser.<Expression>forTree(Expressions::arguments)
+                                .breadthFirst(expression)))
+                        .filter(part -> Expressions.isCall(part, "md5")))
+                .hasSize(times);
+    }
+
+    @Test
+    void aCallUnderTryStaysWhereItsFailureIsSeen() {
+        database.in(QueryContext.of(Dialect.TRINO, "public", ZoneOffset.UTC));
+        Plan plan = database.view("SELECT regexp_like(z, 'p') AS p, try(regexp_like(z, 'p') IS NULL) AS q FROM c");
+
+        assertThat(plan.root().inputs().get(0)).isInstanceOf(PlanNode.Scan.class);
     }
 
     @Test

@@ -168,3 +168,8 @@ TABLE c UNION ALL TABLE c UNION ALL CORRESPONDING SELECT x, 1 AS other, k FROM a
   => SELECT k, x FROM c UNION ALL SELECT k, x FROM c UNION ALL SELECT k, x FROM a UNION ALL SELECT * FROM b;
 TABLE b UNION TABLE a INTERSECT CORRESPONDING BY (x, k) TABLE c
   => SELECT * FROM b UNION (SELECT x, k FROM a INTERSECT SELECT x, k FROM c);
+
+-- Costly calls that are repeated, some of which fail on rows that do not reach them
+SELECT k, md5(z) AS h, upper(md5(z)) AS u FROM c WHERE x > 0 AND (md5(z) > '8' OR k = 1) AND upper(md5(z)) <> 'A';
+SELECT md5(CAST(60 / x AS VARCHAR)) AS h FROM c WHERE x > 0 AND x < 4 AND md5(CAST(60 / x AS VARCHAR)) > '2'
+  => SELECT md5(CAST(60 // x AS VARCHAR)) FROM c WHERE CASE WHEN x > 0 AND x < 4 THEN md5(CAST(60 // x AS VARCHAR)) > '2' END;

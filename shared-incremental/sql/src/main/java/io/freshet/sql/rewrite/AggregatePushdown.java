@@ -36,7 +36,7 @@ import java.util.stream.Stream;
  * sum over one input is then multiplied by the counts of the others.
  *
  * <p>It gives up unless every call has {@link TwoPhases}, reads one input, cannot fail on a row that is never joined, and
- * ignores the NULLs of padding. It leaves as it is an input that is unique on those columns, or that would gain or lose
+ * ignores the NULLs of padding, and the join's condition calls no random function. It leaves as it is an input that is unique on those columns, or that would gain or lose
  * a watermark's effect.
  */
 final class AggregatePushdown {
@@ -79,7 +79,7 @@ final class AggregatePushdown {
         PlanNode rewritten = node;
         if (node instanceof Aggregate aggregate && !aggregate.calls().isEmpty()) {
             Projected input = Projected.of(aggregate.input());
-            if (input.core() instanceof Join join) {
+            if (input.core() instanceof Join join && join.expressions().stream().allMatch(Safety::isDeterministic)) {
                 rewritten = TwoPhases.of(aggregate)
                         .flatMap(phases -> new AggregatePushdown(aggregate, join, input.columns())
                                 .rewrite(phases, relations, zone))

@@ -57,7 +57,8 @@ public final class Optimizer {
         if (emission != Emission.ONCE) {
             node = PartialAggregation.apply(node, relations, zone);
             node = Broadcasts.apply(node, relations);
-            node = Labelling.apply(ProjectMerging.apply(node), relations);
+            node = RepeatedCalls.apply(ProjectMerging.apply(node));
+            node = Labelling.apply(node, relations);
         }
         List<Integer> key =
                 new UniqueKeys(scan -> relations.byId(scan.relationId()).key()).smallest(node);

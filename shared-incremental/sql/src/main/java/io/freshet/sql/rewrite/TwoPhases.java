@@ -94,8 +94,12 @@ record TwoPhases(Aggregate aggregate, List<AggregateCall> partials) {
             List<AggregateCall> own = partialsOf(call, aggregate.input().types());
             List<Expression> merged = new ArrayList<>();
             for (AggregateCall partial : own) {
+                int column = first + partials.indexOf(partial);
+                // An average's sum is as wide as its parts, which a join may have multiplied past a BIGINT.
                 AggregateCall merge = merging(
-                        partial, first + partials.indexOf(partial), own.size() == 1 ? call.type() : partial.type());
+                        partial,
+                        column,
+                        own.size() == 1 ? call.type() : parts.types().get(column));
                 if (!merges.contains(merge)) {
                     merges.add(merge);
                 }
