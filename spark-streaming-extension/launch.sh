@@ -6,9 +6,11 @@ find_spark() {
   local core
   if [[ -z ${SPARK_HOME:-} ]] && command -v find_spark_home.py >/dev/null; then
     SPARK_HOME=$(find_spark_home.py)
+  elif [[ -z ${SPARK_HOME:-} ]] && command -v spark-submit >/dev/null; then
+    SPARK_HOME=$(dirname "$(dirname "$(readlink -f "$(command -v spark-submit)")")")
   fi
   [[ -n ${SPARK_HOME:-} ]] ||
-    fail "set SPARK_HOME to Spark 3.5 or 4.1, or put the pyspark package of pip or conda on the PATH"
+    fail "Spark is not on the PATH. Set SPARK_HOME to Spark 3.5 or 4.1, or run: pip install 'pyspark==4.1.*'"
   core=$(echo "$SPARK_HOME"/jars/spark-core_*.jar)
   [[ ${core##*/} =~ ^spark-core_(2\.1[23])-([0-9]+\.[0-9]+)\. ]] || fail "SPARK_HOME ($SPARK_HOME) holds no Spark"
   case ${BASH_REMATCH[2]} in
@@ -18,35 +20,22 @@ find_spark() {
   export SPARK_HOME SPARK_SCALA_VERSION=${BASH_REMATCH[1]}
 }
 
-# Prints the path of one of Iceberg's jars, which it first fetches if need be.
-iceberg_jar() {
-  local version
-  version=$(sed -n 's/.*<iceberg.version>\(.*\)<.*/\1/p' "$root/pom.xml")
-  if [[ ! -f $builds/iceberg/$1-$version.jar ]]; then
-    echo "Fetching $1 $version..." >&2
-    (cd "$root" && JAVA_HOME=$jdk ./mvnw --quiet --batch-mode --non-recursive dependency:copy \
-      "-Dartifact=org.apache.iceberg:$1:$version" "-DoutputDirectory=$builds/iceberg/$$") </dev/null >&2 ||
-      fail "cannot fetch $1"
-    mv "$builds/iceberg/$$/$1-$version.jar" "$builds/iceberg"
-    rmdir "$builds/iceberg/$$"
-  fi
-  echo "$builds/iceberg/$1-$version.jar"
+find_jupyter() {
+  command -v jupyter >/dev/null || fail "jupyter is not on the PATH. To get it, with Spark and all that the example needs:
+  micromamba create -y -f $root/examples/notebook/environment.yml && micromamba activate freshet-notebook"
 }
 
 # Takes Freshet's jar, and becomes a program of Spark's. The user's own jars and extensions are kept.
 run_spark() {
   local jars=$1 program=$2 extensions=io.freshet.spark.FreshetExtensions own=() rest=() artifact
-  local home=''
+  local home='' iceberg
   shift 2
   case ${1:-} in
     --home) home=${2:?--home needs a folder} && shift 2 ;;
     --home=*) home=${1#*=} && shift ;;
   esac
-  if [[ $program == notebook ]]; then
-    command -v jupyter >/dev/null || fail "put jupyter on the PATH; examples/notebook/environment.yml lists the packages"
-    # A kernel works in its notebook's folder, not in this one.
-    [[ $home == /* ]] || home=$PWD/${home:-.freshet}
-  fi
+  # A kernel works in its notebook's folder, not in this one.
+  [[ $program != notebook || $home == /* ]] || home=$PWD/${home:-.freshet}
   [[ -z $home ]] || own=(--conf "spark.freshet.home=$home")
   while (($# > 0)); do
     case "$1 ${2:-}" in
@@ -59,8 +48,9 @@ run_spark() {
     shift
   done
   if [[ "$jars ${rest[*]:-} $(ls "$SPARK_HOME/jars")" != *iceberg-spark-runtime* ]]; then
+    iceberg=$(sed -n 's/.*<iceberg.version>\(.*\)<.*/\1/p' "$root/pom.xml")
     for artifact in "$iceberg_runtime" iceberg-aws-bundle; do
-      jars+=,$(iceberg_jar "$artifact")
+      jars+=,$(fetch org.apache.iceberg "$artifact" "$iceberg")
     done
   fi
   local arguments=(--jars "$jars" --conf "spark.sql.extensions=$extensions" ${own[@]+"${own[@]}"} ${rest[@]+"${rest[@]}"})
@@ -69,14 +59,26 @@ run_spark() {
   exec "$SPARK_HOME/bin/$program" "${arguments[@]}"
 }
 
-# Becomes Jupyter, whose kernels start Spark with these arguments. Jupyter's own Python needs no PySpark.
+# Becomes Jupyter. Its kernels start Spark with those arguments that are Spark's, and it takes the others itself.
+# Jupyter's own Python needs no PySpark.
 run_jupyter() {
-  local library command
+  local library command spark=()
+  read -r -a command <<<"${PYSPARK_DRIVER_PYTHON_OPTS:-lab}"
+  while (($# > 0)); do
+    case ${1%%=*} in
+      -c | --conf | --jars | --master | --name | --packages | --repositories | --files | --py-files | --archives | \
+        --properties-file | --driver-* | --executor-* | --*-executor* | --queue | --principal | --keytab)
+        spark+=("$1")
+        [[ $1 == *=* ]] || { spark+=("${2:?$1 needs a value}") && shift; }
+        ;;
+      *) command+=("$1") ;;
+    esac
+    shift
+  done
   for library in "$SPARK_HOME"/python/lib/*.zip; do
     export PYTHONPATH=$library${PYTHONPATH:+:$PYTHONPATH}
   done
-  PYSPARK_SUBMIT_ARGS="$(printf '%q ' "$@")pyspark-shell"
+  PYSPARK_SUBMIT_ARGS="$(printf '%q ' "${spark[@]}")pyspark-shell"
   export PYSPARK_SUBMIT_ARGS
-  read -r -a command <<<"${PYSPARK_DRIVER_PYTHON_OPTS:-lab}"
   exec jupyter "${command[@]}"
 }

@@ -130,10 +130,17 @@ public final class TrinoService {
     private void start() throws IOException {
         List<String> command =
                 new ArrayList<>(List.of(LAUNCHER.toString(), "trino", "--home", home.toString(), "--workers", "1"));
-        command.addAll(List.of(
-                "--plugin", pluginZip().toString(), "--port", Integer.toString(Math.max(0, address.getPort()))));
+        command.addAll(List.of("--port", Integer.toString(Math.max(0, address.getPort()))));
         Path errors = home.resolve("launcher.log");
-        process = Programs.builder(command, Map.of("FRESHET_JAVA_OPTS", JVM, "AWS_EC2_METADATA_DISABLED", "true"))
+        process = Programs.builder(
+                        command,
+                        Map.of(
+                                "FRESHET_TRINO_PLUGIN",
+                                pluginZip().toString(),
+                                "FRESHET_JAVA_OPTS",
+                                JVM,
+                                "AWS_EC2_METADATA_DISABLED",
+                                "true"))
                 .redirectError(errors.toFile())
                 .start();
         String line = process.inputReader(UTF_8).readLine();

@@ -8,21 +8,28 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.Streams;
 import io.freshet.connectors.Topics;
 import io.freshet.testing.Article;
+import io.freshet.testing.LogisticsArticle;
 import io.freshet.testing.MysqlService;
 import io.freshet.testing.PostgresService;
 import io.freshet.testing.Services;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
@@ -40,14 +47,42 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
  * @param query runs a query in the host's own engine, and gives rows whose values are separated by white space
  */
 public record UseCases(Consumer<String> define, Function<String, List<String>> query) {
+    private static final Pattern TIME =
+            Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)[ T]([\\d:.]+)(?: UTC|(Z|[+-][\\d:]+))?");
+
     public void play(String article) throws Exception {
         switch (article) {
+            case "logistics" -> logistics();
             case "lakehouse" -> lakehouse();
             case "warehouse" -> warehouse();
             case "payments" -> payments();
             case "sensors" -> sensors();
             default -> throw new IllegalArgumentException(article);
         }
+    }
+
+    /** Its statements are defined as one script, since the table needs the {@code SET} before it. */
+    private void logistics() throws Exception {
+        LogisticsArticle article = new LogisticsArticle();
+        article.publish(true);
+        define.accept(article.statements().stream()
+                .map(statement ->
+                        article.addressed(statement, Services.restCatalog().options()))
+                .collect(Collectors.joining(";\n"))
+                .replace("'public.", "'"));
+        article.publish(false);
+        define.accept("FLUSH");
+        try (Connection duck = duck()) {
+            for (MatchResult source : article.sources()) {
+                run(
+                        List.of(duck),
+                        "CREATE VIEW %s AS FROM read_json('%s')"
+                                .formatted(source.group(1), LogisticsArticle.file(source.group(3))));
+            }
+            check(duck, "logistics_joined_mv", "logistics_joined_iceberg_sink", article.queryOf("logistics_joined_mv"));
+            check(duck, "truck_fleet_overview", null, article.queryOf("truck_fleet_overview"));
+        }
+        article.sources().forEach(source -> define.accept("DROP SOURCE " + source.group(1) + " CASCADE"));
     }
 
     private void lakehouse() throws Exception {
@@ -77,8 +112,8 @@ public record UseCases(Consumer<String> define, Function<String, List<String>> q
                     List.of(postgres, duck),
                     "CREATE TABLE customers (id int PRIMARY KEY, name text, email text, created_at timestamptz)",
                     "CREATE TABLE orders (id int PRIMARY KEY, customer_id int, amount float8, status text, created_at timestamptz)",
-                    "INSERT INTO customers SELECT n, 'c' || n, 'e' || n, now() FROM generate_series(1, 9) g(n)",
-                    "INSERT INTO orders SELECT n, n % 12, n + 0.25, 'new', now() FROM generate_series(1, 50) g(n)");
+                    "INSERT INTO customers SELECT n, 'c' || n, 'e' || n, TIMESTAMPTZ '2025-01-01 09:30:00+02' FROM generate_series(1, 9) g(n)",
+                    "INSERT INTO orders SELECT n, n % 12, n + 0.25, 'new', TIMESTAMPTZ '2025-02-01 10:00:07+00' FROM generate_series(1, 50) g(n)");
             article.find("^CREATE .*?(?=;$)").forEach(define);
             run(
                     List.of(postgres, duck),
@@ -90,18 +125,8 @@ public record UseCases(Consumer<String> define, Function<String, List<String>> q
                       TIMESTAMP '2025-01-01' + to_seconds(n) AS event_time FROM range(13) g(n)""");
             define.accept("FLUSH");
 
-            check(
-                    duck,
-                    "enriched_orders",
-                    "orders_iceberg",
-                    "order_id, customer_name, amount, status",
-                    queryOf(article, "enriched_orders"));
-            check(
-                    duck,
-                    "session_summary",
-                    "sessions_iceberg",
-                    "session_id, page_views, unique_pages",
-                    queryOf(article, "session_summary"));
+            check(duck, "enriched_orders", "orders_iceberg", queryOf(article, "enriched_orders"));
+            check(duck, "session_summary", "sessions_iceberg", queryOf(article, "session_summary"));
             define.accept("DROP SOURCE pg_source CASCADE");
             define.accept("DROP SOURCE clickstream CASCADE");
         }
@@ -147,13 +172,8 @@ public record UseCases(Consumer<String> define, Function<String, List<String>> q
                                     .replace("LEFT JOIN", "ASOF LEFT JOIN")
                                     .replace("FOR SYSTEM_TIME AS OF o.created_at", "")
                             + " AND o.created_at >= p.updated_at");
-            check(duck, "dwd_order_details", null, "order_id, product_category, net_revenue", "FROM dwd_order_details");
-            check(
-                    duck,
-                    "dws_daily_sales",
-                    "dws_daily_sales_sink",
-                    "product_category, order_count, units_sold, total_revenue, discounted_orders",
-                    queryOf(article, "dws_daily_sales"));
+            check(duck, "dwd_order_details", null, "FROM dwd_order_details");
+            check(duck, "dws_daily_sales", "dws_daily_sales_sink", queryOf(article, "dws_daily_sales"));
             assertThat(committed("ods_orders_sink", "order_id, quantity, _op"))
                     .containsExactlyInAnyOrder(
                             "1 2 Insert", "2 1 Insert", "3 4 Insert", "1 2 UpdateDelete", "1 3 UpdateInsert");
@@ -183,15 +203,10 @@ public record UseCases(Consumer<String> define, Function<String, List<String>> q
                             + " GROUP BY epoch ORDER BY 1 DESC LIMIT 1"))
                     .containsExactly("3");
             String signals = queryOf(article, "fraud_signals").replaceFirst("TUMBLE\\(.*\\)", """
-                    (SELECT *, time_bucket(INTERVAL 5 MINUTE, created_at) AS window_start, 0 AS window_end FROM payment_events)""");
-            check(duck, null, "payments_raw_sink", "payment_id, amount", "FROM payment_events");
-            check(
-                    duck,
-                    "merchant_hourly_stats",
-                    "merchant_stats_sink",
-                    "merchant_id, region, tx_count, total_volume, failed_count, unique_customers",
-                    queryOf(article, "merchant_hourly_stats"));
-            check(duck, "fraud_signals", null, "customer_id, tx_count_5min, volume_5min, is_suspicious", signals);
+                    (SELECT *, time_bucket(INTERVAL 5 MINUTE, created_at) AS window_start, window_start + INTERVAL 5 MINUTE AS window_end FROM payment_events)""");
+            check(duck, null, "payments_raw_sink", "FROM payment_events");
+            check(duck, "merchant_hourly_stats", "merchant_stats_sink", queryOf(article, "merchant_hourly_stats"));
+            check(duck, "fraud_signals", null, signals);
             List<String> suspicious =
                     rows(duck, "SELECT customer_id, volume_5min FROM (" + signals + ") WHERE is_suspicious");
             assertThat(committed("fraud_signals_sink", "customer_id, volume_5min"))
@@ -248,13 +263,15 @@ public record UseCases(Consumer<String> define, Function<String, List<String>> q
         Services.kafka().send(topic, rows(duck, "SELECT to_json(t)::VARCHAR FROM " + table + " t"));
     }
 
-    private void check(Connection duck, String view, String sink, String columns, String oracle) throws SQLException {
-        List<String> expected = rows(duck, "SELECT " + columns + " FROM (" + oracle + ")");
+    /** Compares every column that the oracle gives. */
+    private void check(Connection duck, String view, String sink, String oracle) throws SQLException {
+        String columns = String.join(", ", rows(duck, "SELECT column_name FROM (DESCRIBE " + oracle + ")"));
+        List<String> expected = rows(duck, oracle);
         assertThat(expected).isNotEmpty();
         if (view != null) {
             assertThat(query.apply("SELECT " + columns + " FROM " + view))
                     .as(view)
-                    .map(row -> line(Splitter.onPattern("\\s").splitToStream(row)))
+                    .map(row -> line(Stream.of(row)))
                     .containsExactlyInAnyOrderElementsOf(expected);
         }
         if (sink != null) {
@@ -290,12 +307,20 @@ public record UseCases(Consumer<String> define, Function<String, List<String>> q
         return rows;
     }
 
-    /** Engines differ in how many zeros end a number. */
+    /** One text for what engines print differently: times, NULL, and the places of a quotient. */
     private static String line(Stream<?> values) {
-        return values.map(String::valueOf)
-                .map(text -> text.matches("\\d+\\.\\d+")
-                        ? new BigDecimal(text).stripTrailingZeros().toPlainString()
-                        : text)
+        String text = TIME.matcher(values.map(String::valueOf).collect(Collectors.joining(" ")))
+                .replaceAll(time -> LocalDateTime.parse(time.group(1) + "T" + time.group(2))
+                        .toInstant(ZoneOffset.of(Objects.requireNonNullElse(time.group(3), "Z")))
+                        .toString());
+        return Splitter.onPattern("\\s")
+                .splitToStream(text.replace("NULL", "null"))
+                .map(word -> word.matches("\\d+\\.\\d+")
+                        ? new BigDecimal(word)
+                                .setScale(5, RoundingMode.HALF_UP)
+                                .stripTrailingZeros()
+                                .toPlainString()
+                        : word)
                 .collect(Collectors.joining(" "));
     }
 }

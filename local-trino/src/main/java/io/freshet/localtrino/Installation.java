@@ -29,7 +29,7 @@ final class Installation implements AutoCloseable {
 
     static Installation prepare(Path home, Path plugin) throws IOException {
         if (plugin.toString().isEmpty() || !Files.exists(plugin)) {
-            throw new StartException("--plugin must name the plugin's zip or folder");
+            throw new StartException("FRESHET_TRINO_PLUGIN must name the plugin's zip or folder, and is " + plugin);
         }
         Path folder = Files.createDirectories(home.resolve("trino"));
         FileChannel lock =

@@ -35,12 +35,6 @@ public final class TrinoCommand implements Callable<Integer> {
     int workers;
 
     @Option(
-            names = "--plugin",
-            paramLabel = "PATH",
-            description = "The plugin's zip or folder. Default: the one just built.")
-    Path plugin = Path.of(System.getProperty("freshet.plugin", ""));
-
-    @Option(
             names = {"-h", "--help"},
             usageHelp = true,
             description = "Shows this text.")
@@ -65,6 +59,7 @@ public final class TrinoCommand implements Callable<Integer> {
             throw new StartException("--workers must be between 0 and " + MOST_WORKERS);
         }
         int coordinatorPort = freePort(port);
+        Path plugin = Path.of(System.getProperty("freshet.plugin", ""));
         Installation installation = Installation.prepare(home.toAbsolutePath().normalize(), plugin);
         List<NodeProcess> nodes = new CopyOnWriteArrayList<>();
         AtomicBoolean stopping = new AtomicBoolean();
@@ -94,7 +89,7 @@ public final class TrinoCommand implements Callable<Integer> {
 
     private static void announce(URI address) {
         System.out.println("Trino is listening on " + address);
-        System.out.println("  CLI:  trino --server " + address + " --catalog freshet --schema public");
+        System.out.println("  CLI:  " + System.getProperty("freshet.launcher") + " trino-cli --server " + address);
         System.out.println("  JDBC: jdbc:trino://" + address.getAuthority() + "/freshet/public?user=me");
         System.out.flush();
     }

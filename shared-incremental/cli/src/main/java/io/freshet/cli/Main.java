@@ -28,6 +28,7 @@ import picocli.CommandLine.ScopeType;
         description = "Keeps SQL materialized views fresh, over Kafka and Iceberg.",
         footer = {
             "  trino  Runs a local Trino with the plugin.",
+            "  trino-cli  Runs Trino's client on it.",
             "  spark-sql  Runs the spark-sql of SPARK_HOME with the extension.",
             "  spark-submit, pyspark, notebook  The same for an application, PySpark and Jupyter.",
             "  bench   Runs the benchmarks."
