@@ -88,23 +88,28 @@ final class Coordinator {
                 busy = current.advance(waits);
             }
         } catch (RuntimeException | LinkageError | VirtualMachineError e) {
-            if (problem == null || !FreshetException.describe(problem).equals(FreshetException.describe(e))) {
-                LOG.warn(
-                        "Maintenance starts again from the last checkpoint: {}",
-                        FreshetException.describe(e),
-                        e instanceof FreshetException ? null : e);
-            }
-            problem = e;
-            nextTryMillis = deployment.nowMillis() + TAKEOVER_POLL_MILLIS;
-            waits.forEach(wait -> wait.done().completeExceptionally(e));
-            endTerm();
-            renounce();
+            startOver(e);
         }
         if (term == null) {
             waits.forEach(wait -> wait.done().cancel(false));
             waits.clear();
         }
         return busy;
+    }
+
+    /** Gives up the term and the lease, so that this process or another goes on from the last checkpoint. */
+    void startOver(Throwable failure) {
+        if (problem == null || !FreshetException.describe(problem).equals(FreshetException.describe(failure))) {
+            LOG.warn(
+                    "Maintenance starts again from the last checkpoint: {}",
+                    FreshetException.describe(failure),
+                    failure instanceof FreshetException ? null : failure);
+        }
+        problem = failure;
+        nextTryMillis = deployment.nowMillis() + TAKEOVER_POLL_MILLIS;
+        waits.forEach(wait -> wait.done().completeExceptionally(failure));
+        endTerm();
+        renounce();
     }
 
     /** A term never starts twice under one lease, so that a late write or delete of the old one cannot touch the new. */
@@ -182,7 +187,11 @@ final class Coordinator {
         waits.forEach(wait -> wait.done().cancel(false));
         waits.clear();
         if (ended != null) {
-            ended.close();
+            try {
+                ended.close();
+            } catch (RuntimeException e) {
+                LOG.warn("Cannot free all that maintenance held", e);
+            }
         }
     }
 

@@ -33,8 +33,12 @@ final class Mailbox {
             try {
                 T result = work.get();
                 post(() -> onSuccess.accept(result));
-            } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+            } catch (Exception | LinkageError | VirtualMachineError e) {
                 post(() -> onFailure.accept(e));
+            } catch (Error e) {
+                // This is a bug, for the thread to report. Whoever waits for the work must still hear of it.
+                post(() -> onFailure.accept(e));
+                throw e;
             }
         });
     }

@@ -79,8 +79,8 @@ public final class Maintenance implements AutoCloseable {
             thread = Threads.named("coordinator").newThread(this::coordinate);
             thread.start();
             liaison = Executors.newSingleThreadScheduledExecutor(Threads.named("lease"));
-            Future<?> unused = liaison.scheduleWithFixedDelay(
-                    coordinator::liaise, LIAISON_MILLIS, LIAISON_MILLIS, TimeUnit.MILLISECONDS);
+            Future<?> unused =
+                    liaison.scheduleWithFixedDelay(this::liaise, LIAISON_MILLIS, LIAISON_MILLIS, TimeUnit.MILLISECONDS);
         } else {
             thread = null;
             liaison = null;
@@ -88,14 +88,33 @@ public final class Maintenance implements AutoCloseable {
     }
 
     private void coordinate() {
-        try {
-            while (!closed) {
-                if (!coordinator.advance()) {
+        while (!closed) {
+            try {
+                if (!advanceOrStartOver()) {
                     coordinator.mailbox().awaitSignal(PAUSE_MILLIS);
                 }
+            } catch (InterruptedException e) {
+                LOG.debug("Only closing ends maintenance", e);
             }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** If this thread ended, the lease would go on being renewed, and no other process would take over. */
+    private boolean advanceOrStartOver() {
+        try {
+            return coordinator.advance();
+        } catch (Throwable e) {
+            coordinator.startOver(e);
+            return false;
+        }
+    }
+
+    /** A scheduled task that throws is never run again. */
+    private void liaise() {
+        try {
+            coordinator.liaise();
+        } catch (Throwable e) {
+            LOG.warn("Cannot renew the lease", e);
         }
     }
 
