@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -58,8 +59,12 @@ class LauncherTest {
         assertThat(first.out()).startsWith("Usage: freshet");
         assertThat(launch("--help")).isEqualTo(new Invocation(0, first.out(), ""));
 
-        Files.writeString(source, "two");
+        Path compiled = Files.createFile(project.resolve("shared-incremental/cli/target/launcher/A.class"));
+        Files.setLastModifiedTime(Files.writeString(source, "two"), FileTime.fromMillis(0));
         assertThat(launch("--help").err()).contains("Building Freshet");
+        assertThat(compiled)
+                .as("what Maven would take for newer than its source")
+                .doesNotExist();
     }
 
     @Test
