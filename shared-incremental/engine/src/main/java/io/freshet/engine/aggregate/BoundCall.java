@@ -34,9 +34,12 @@ record BoundCall(
 
     Accumulator newAccumulator() {
         Accumulator accumulator = function.accumulator(binding);
-        return call.distinct() && !function.ignoresDuplicates()
-                ? new DistinctValues(accumulator, binding)
-                : accumulator;
+        return dropsDuplicates() ? new DistinctValues(accumulator, binding) : accumulator;
+    }
+
+    /** Whether its function must be shown each value only once. */
+    boolean dropsDuplicates() {
+        return call.distinct() && !function.ignoresDuplicates();
     }
 
     /** Those of the live rows, the ones that have a weight, that count for this call. */

@@ -9,6 +9,7 @@ import io.freshet.engine.state.StateMap;
 import io.freshet.engine.state.StateStore;
 import io.freshet.engine.type.Type;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 
 /**
@@ -23,10 +24,13 @@ final class Grouping {
     final RowCodec keyCodec;
     final RowCodec resultCodec;
     final List<BoundCall> calls = new ArrayList<>();
+    final List<SharedDistinct> shared;
     final List<Type> rowTypes = new ArrayList<>();
 
     /** The columns of a working row that make up an output row. */
     final List<Integer> outputs = new ArrayList<>();
+
+    private final BitSet sharing = new BitSet();
 
     Grouping(PlanNode.Aggregate node, StateStore state) {
         this.node = node;
@@ -49,6 +53,24 @@ final class Grouping {
             addCall(node.calls().get(index), state, "call" + index);
         }
         resultCodec = new RowCodec(List.copyOf(rowTypes.subList(keyTypes.size(), rowTypes.size())));
+        shared = SharedDistinct.among(calls);
+        shared.forEach(set -> set.places().forEach(sharing::set));
+        // An accumulator asks for its state tables, which must happen before the first step.
+        newAccumulators();
+    }
+
+    /** Whether one of {@link #shared} chooses the rows of this call. */
+    boolean shares(int call) {
+        return sharing.get(call);
+    }
+
+    List<Accumulator> newAccumulators() {
+        List<Accumulator> accumulators = new ArrayList<>();
+        for (BoundCall call : calls) {
+            accumulators.add(
+                    shares(accumulators.size()) ? call.function().accumulator(call.binding()) : call.newAccumulator());
+        }
+        return accumulators;
     }
 
     int keyWidth() {
@@ -66,9 +88,6 @@ final class Grouping {
     private void addCall(AggregateCall call, StateStore state, String name) {
         outputs.add(rowTypes.size());
         rowTypes.add(call.type());
-        BoundCall bound = BoundCall.of(call, node, state, name);
-        // An accumulator asks for its state tables, which must happen before the first step.
-        bound.newAccumulator();
-        calls.add(bound);
+        calls.add(BoundCall.of(call, node, state, name));
     }
 }

@@ -35,7 +35,7 @@ final class GroupsInHand {
 
     GroupsInHand(Grouping grouping) {
         this.grouping = grouping;
-        accumulators = grouping.calls.stream().map(BoundCall::newAccumulator).toList();
+        accumulators = grouping.newAccumulators();
     }
 
     boolean exceeds(int mostGroups, long mostBytes) {
@@ -63,8 +63,11 @@ final class GroupsInHand {
         }
         GroupedRows live = new GroupedRows(rows, count, keys, slots, List.of(), weights);
         for (int call = 0; call < accumulators.size(); call++) {
-            accumulators.get(call).add(grouping.calls.get(call).select(delta, live));
+            if (!grouping.shares(call)) {
+                accumulators.get(call).add(grouping.calls.get(call).select(delta, live));
+            }
         }
+        grouping.shared.forEach(set -> set.add(delta, live, accumulators));
     }
 
     /** Takes in hand the one group of an aggregate that has no key. */

@@ -136,7 +136,8 @@ final class ValueCounts {
         target.append(records.bytes(), start, records.end(row) - start);
     }
 
-    private static Keys pairs(GroupedRows input, BytesColumn ranks) {
+    /** For each dense row, a key that stands for its group and its rank. */
+    static Keys pairs(GroupedRows input, BytesColumn ranks) {
         RecordWriter pairs = new RecordWriter(input.count);
         for (int row = 0; row < input.count; row++) {
             pairs.writeLong(input.slots[row]);

@@ -61,7 +61,7 @@ record BagTable(Table table) implements StateBags, StateMultimap {
         Entry entry = new Entry();
         entry.bag = bag;
         for (int row = 0; row < weights.length; row++) {
-            table.prefetch(keys, row);
+            table.prefetch(keys, bag, values, row);
             entry.setKey(keys, row);
             entry.value.set(values, row);
             if (table.shard(entry.hash) instanceof Shard.Bags shard) {

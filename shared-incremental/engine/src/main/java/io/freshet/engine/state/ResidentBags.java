@@ -121,6 +121,15 @@ final class ResidentBags extends ResidentShard implements Shard.Bags {
         return Pages.NONE;
     }
 
+    /** Reads where {@link #weight} will look for a value, so that the cache misses of several overlap. Any number results. */
+    int prefetchValue(Entry entry) {
+        int head = head(entry, false);
+        return head == Pages.NONE
+                ? 0
+                : prefetchValues(head, 1L << entry.bag)
+                        + laterValues.peek(valueHash(head, entry.bag, entry.value.hash()));
+    }
+
     private boolean holds(int address, Span value) {
         byte[] page = pages.page(address);
         int at = Pages.offset(address);

@@ -2,6 +2,7 @@ package io.freshet.engine.state;
 
 import static java.util.Objects.requireNonNull;
 
+import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.row.Keys;
 import java.util.Arrays;
 import java.util.function.Consumer;
@@ -76,6 +77,20 @@ final class Table {
     void prefetch(Keys keys, int row) {
         if (row % PREFETCH_ROWS == 0) {
             prefetch(keys, row, Math.min(keys.size(), row + PREFETCH_ROWS));
+        }
+    }
+
+    /** The same for a search of each row's value in one bag of its key. */
+    void prefetch(Keys keys, int bag, BytesColumn values, int row) {
+        prefetch(keys, row);
+        if (row % PREFETCH_ROWS == 0) {
+            Entry entry = new Entry();
+            entry.bag = bag;
+            for (int next = row; next < Math.min(keys.size(), row + PREFETCH_ROWS); next++) {
+                entry.setKey(keys, next);
+                entry.value.set(values, next);
+                prefetched += shard(entry.hash) instanceof ResidentBags resident ? resident.prefetchValue(entry) : 0;
+            }
         }
     }
 

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -65,12 +66,48 @@ class AggregateOracleTest {
         assertThat(spilled).isPositive();
     }
 
-    /** Gives the most bytes that were on disk. */
+    @ParameterizedTest
+    @CsvSource({"65536, 1000000000, 1", "2, 1, 1", "2, 1000000000, 22"})
+    void distinctCallsOverOneColumnKeepTheirOwnValues(int groupsInHand, long budget, int repeats) {
+        for (int seed = 0; seed < 6; seed++) {
+            List<Integer> column = List.of(FIRST_NUMBER + seed);
+            List<AggregateCall> calls = List.of(
+                    RunningAggregate.call(TYPES, "count", column, true, FLAG),
+                    RunningAggregate.call(TYPES, "count", column, false, null),
+                    RunningAggregate.call(TYPES, "sum", column, true, null),
+                    RunningAggregate.call(TYPES, "avg", column, true, FLAG));
+            check(
+                    seed,
+                    true,
+                    groupsInHand,
+                    new MemoryBudget(budget),
+                    random -> Collections.nCopies(repeats, calls).stream()
+                            .flatMap(List::stream)
+                            .toList());
+        }
+    }
+
     private long check(int seed, boolean appendOnly, int groupsInHand, MemoryBudget budget) {
+        return check(
+                seed,
+                appendOnly,
+                groupsInHand,
+                budget,
+                random -> Stream.generate(() -> call(random))
+                        .limit(random.nextInt(7))
+                        .toList());
+    }
+
+    /** Gives the most bytes that were on disk. */
+    private long check(
+            int seed,
+            boolean appendOnly,
+            int groupsInHand,
+            MemoryBudget budget,
+            Function<Random, List<AggregateCall>> choice) {
         Random random = new Random(seed * 0x9E3779B97F4A7C15L);
         List<Integer> key = List.of(0, TEXT).subList(0, seed % 3);
-        List<AggregateCall> calls =
-                Stream.generate(() -> call(random)).limit(random.nextInt(7)).toList();
+        List<AggregateCall> calls = choice.apply(random);
         PlanNode.Aggregate node = RunningAggregate.node(TYPES, key, calls, appendOnly);
         List<List<Object>> live = new ArrayList<>();
         long spilled = 0;
