@@ -55,6 +55,23 @@ class VacuumTest extends OneProcess {
     }
 
     @Test
+    void aVacuumBehindARoutineCompactionDoesNotWaitForTheCheckpointInterval() {
+        node.close();
+        node = world.start("checkpoint.interval", "1h");
+        run("DROP SINK far", "DROP MATERIALIZED VIEW v");
+        for (int commits = 3; commits <= 5; commits++) {
+            for (int commit = 0; commit < commits; commit++) {
+                int id = 100 * commits + commit;
+                run("FLUSH", "INSERT INTO t VALUES (%d, 0), (%d, 99)".formatted(id, -id));
+            }
+            long start = world.nowMillis();
+            run("VACUUM FULL s");
+            assertThat(world.nowMillis() - start).isLessThan(10_000);
+            assertThat(files("out.s")).isEqualTo("1 data, 0 delete");
+        }
+    }
+
+    @Test
     void anotherProcessAsksTheMaintainerAndOnlyForWhatItNames() {
         World.Node guest = world.start("maintain", "false");
 

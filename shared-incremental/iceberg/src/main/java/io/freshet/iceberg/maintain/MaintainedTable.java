@@ -46,7 +46,7 @@ public final class MaintainedTable {
     private final SplitReader.Factory locatedRows;
     private final boolean partitionedByKey;
     private final Tail tail;
-    private final UpkeepSchedule schedule = new UpkeepSchedule();
+    private final UpkeepSchedule schedule;
     private final Map<Integer, MemoryRows> memory = new TreeMap<>();
     private final Map<Long, String> locations = new HashMap<>();
 
@@ -78,6 +78,7 @@ public final class MaintainedTable {
         this.offload = offload;
         this.table = table;
         this.spec = spec;
+        schedule = new UpkeepSchedule(table);
         shape = record == null
                 ? IndexShape.of(spec)
                 : record.shape().continuedBy(spec, record.base().indexed());

@@ -16,16 +16,17 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /** Decides when a table's upkeep is due, and which of its abandoned files may go. */
 final class UpkeepSchedule {
-    private static final int COMMITS = 10;
     private static final long INTERVAL_MILLIS = Duration.ofMinutes(1).toMillis();
 
     /** How long a reader may go on using an image that names an abandoned file. */
     private static final long GRACE_MILLIS = Duration.ofMinutes(10).toMillis();
 
+    private final int commitsBetween;
     private final Set<String> garbage = new LinkedHashSet<>();
     private final Map<String, Long> listedSinceMillis = new HashMap<>();
     private List<String> recordedGarbage = List.of();
@@ -45,10 +46,14 @@ final class UpkeepSchedule {
      */
     record Round(Effort effort, List<String> garbage, Orphans.@Nullable Staged staged, AtomicBoolean ran) {}
 
+    UpkeepSchedule(Table table) {
+        commitsBetween = TableUpkeep.commitsBetweenRuns(table);
+    }
+
     /** Notes a commit. One that brings much of the table in many files, as a backfill's does, makes upkeep due at once. */
     void committed(Changes changes, long rowsBefore) {
         boolean bulk = TableUpkeep.areMany(changes.staged().size()) && changes.addedRows() >= rowsBefore;
-        commits += bulk ? COMMITS : 1;
+        commits += bulk ? commitsBetween : 1;
     }
 
     void vacuum(Effort effort) {
@@ -90,7 +95,7 @@ final class UpkeepSchedule {
             lastMillis = OptionalLong.of(nowMillis);
             nextOrphansMillis = nowMillis + GRACE_MILLIS;
         }
-        if (wanted == null && commits < COMMITS && nowMillis - lastMillis.getAsLong() < INTERVAL_MILLIS) {
+        if (wanted == null && commits < commitsBetween && nowMillis - lastMillis.getAsLong() < INTERVAL_MILLIS) {
             return false;
         }
         commits = 0;

@@ -11,7 +11,14 @@ import org.apache.iceberg.Table;
  * so it may be called often, and it is safe beside other writers.
  */
 public final class TableUpkeep {
+    private static final int COMMITS_BETWEEN_RUNS = 10;
+
     private TableUpkeep() {}
+
+    /** After how many commits upkeep is worth a look. Each commit to a sorted table adds a file that no scan can skip. */
+    public static int commitsBetweenRuns(Table table) {
+        return table.sortOrder().isSorted() ? SortedRuns.MIN_RUNS : COMMITS_BETWEEN_RUNS;
+    }
 
     /** Compacts, merges manifests, and expires. Returns whether any of them committed. */
     public static boolean run(Table table, Schema schema, long nowMillis) {

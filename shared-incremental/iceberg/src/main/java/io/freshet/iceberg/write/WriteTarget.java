@@ -22,7 +22,7 @@ public final class WriteTarget implements Serializable {
     private static final long MAX_ROW_GROUP_BYTES = 32L << 20;
 
     /** Sorted row groups have narrow bounds, so a selective scan can skip most small ones. */
-    private static final long MAX_SORTED_ROW_GROUP_BYTES = 4L << 20;
+    private static final long MAX_SORTED_ROW_GROUP_BYTES = 2L << 20;
 
     /** File systems limit a folder's name to 255 bytes, and S3 a whole key to 1,024. */
     private static final int LONGEST_PARTITION_PATH = 250;

@@ -161,7 +161,12 @@ final class TableOutput implements Output, Rounds.Member {
 
     @Override
     public boolean awaitsCheckpoint() {
-        return ready() && !busy && trouble.message() == null && owes() && table().dirty() && !table().needsStep();
+        return ready()
+                && !busy
+                && trouble.message() == null
+                && (owes() || (table().vacuuming() && !table().idle()))
+                && table().dirty()
+                && !table().needsStep();
     }
 
     @Override
