@@ -70,6 +70,15 @@ record Series(Suite suite, BenchmarkOptions options, List<Contender> checkers, L
             for (Query query : queries) {
                 try {
                     String check = check(arena, new Drain(sample, query, Drain.Output.ROWS));
+                    if (share < 1 && query.equals(queries.get(0))) {
+                        // A sample is too small to compile the readers and to touch the heap, which the first would pay
+                        // for.
+                        for (Contender side : timed) {
+                            arena.run(
+                                    side,
+                                    blackhole(backlog, query, query.tunings().get(0)));
+                        }
+                    }
                     System.err.print(board.add(query.name(), time(arena, backlog, query), check));
                     board.save(options.out);
                 } catch (IOException e) {
@@ -137,11 +146,15 @@ record Series(Suite suite, BenchmarkOptions options, List<Contender> checkers, L
                 .toList();
     }
 
+    private Drain blackhole(Backlog backlog, Query query, FlinkTuning tuning) {
+        return new Drain(backlog, query, tuning, Drain.Output.BLACKHOLE, options.limitSeconds);
+    }
+
     /** The run to time. With {@code --tune}, Flink first tries each of the query's tunings. */
     private Drain fastest(Arena arena, Contender side, Backlog backlog, Query query)
             throws IOException, InterruptedException {
         List<Drain> candidates = query.tunings().stream()
-                .map(tuning -> new Drain(backlog, query, tuning, Drain.Output.BLACKHOLE, options.limitSeconds))
+                .map(tuning -> blackhole(backlog, query, tuning))
                 .toList();
         if (!options.tune || !(side instanceof FlinkContender) || candidates.size() == 1) {
             return candidates.get(0);
