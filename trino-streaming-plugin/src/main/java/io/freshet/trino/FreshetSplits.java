@@ -41,6 +41,7 @@ import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableScan;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.metrics.InMemoryMetricsReporter;
@@ -48,6 +49,9 @@ import org.apache.iceberg.metrics.InMemoryMetricsReporter;
 /** Splits a view into its committed files, its staged files and its memory rows. Other tables are Iceberg's to split. */
 final class FreshetSplits implements ConnectorSplitManager {
     private static final int METADATA_FILES_KEPT = 64;
+
+    /** One of Freshet's row groups. Upkeep merges most views into a file or two, which one thread each would read. */
+    private static final long SPLIT_BYTES = 32L << 20;
 
     private final Wrapped iceberg;
     private final Transactions transactions;
@@ -135,6 +139,9 @@ final class FreshetSplits implements ConnectorSplitManager {
         InMemoryMetricsReporter metrics = new InMemoryMetricsReporter();
         TableScan scan = table.newScan()
                 .useSnapshot(snapshotId)
+                .option(
+                        TableProperties.SPLIT_SIZE,
+                        table.properties().getOrDefault(TableProperties.SPLIT_SIZE, Long.toString(SPLIT_BYTES)))
                 .planWith(iceberg.part(Key.get(ExecutorService.class, ForIcebergSplitManager.class)))
                 .metricsReporter(metrics);
         return new IcebergSplitSource(

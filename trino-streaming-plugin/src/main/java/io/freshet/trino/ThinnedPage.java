@@ -10,6 +10,7 @@ import io.trino.spi.connector.SourcePage;
 import java.util.Objects;
 import java.util.function.ObjLongConsumer;
 import java.util.stream.IntStream;
+import org.roaringbitmap.PeekableIntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /** A page without the rows that the tail has deleted, and without the last channel, which holds their positions. */
@@ -21,11 +22,18 @@ record ThinnedPage(SourcePage page) implements SourcePage {
             Block positions = page.getBlock(page.getChannelCount() - 1);
             if (count > 0
                     && deleted.intersects(BIGINT.getLong(positions, 0), BIGINT.getLong(positions, count - 1) + 1)) {
+                PeekableIntIterator ahead = deleted.getIntIterator();
                 int[] kept = new int[count];
                 int size = 0;
+                long next = -1;
                 for (int row = 0; row < count; row++) {
+                    long position = BIGINT.getLong(positions, row);
+                    if (next < position) {
+                        ahead.advanceIfNeeded(Math.toIntExact(position));
+                        next = ahead.hasNext() ? ahead.peekNext() : Long.MAX_VALUE;
+                    }
                     kept[size] = row;
-                    size += deleted.contains(Math.toIntExact(BIGINT.getLong(positions, row))) ? 0 : 1;
+                    size += next == position ? 0 : 1;
                 }
                 page.selectPositions(kept, 0, size);
             }

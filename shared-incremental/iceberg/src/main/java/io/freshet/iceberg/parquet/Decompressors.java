@@ -3,8 +3,9 @@ package io.freshet.iceberg.parquet;
 import com.github.luben.zstd.Zstd;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
-import java.io.DataInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.compression.CompressionCodecFactory;
@@ -12,15 +13,21 @@ import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.hadoop.CodecFactory;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.ParquetDecodingException;
+import org.jspecify.annotations.Nullable;
 
 /** Parquet's codecs, but for Zstandard, the usual one, which is called directly: that spares starting Hadoop. */
 final class Decompressors implements CompressionCodecFactory {
     private final CodecFactory standard = new CodecFactory(new PlainParquetConfiguration(), 0);
 
-    /** The content as an array of exactly its size. */
+    /** The content as an array of exactly its size, which may be the input's own. */
+    @SuppressWarnings("ByteBufferBackingArray")
     static byte[] bytesOf(BytesInput input) throws IOException {
-        byte[] bytes = new byte[Math.toIntExact(input.size())];
-        new DataInputStream(input.toInputStream()).readFully(bytes);
+        ByteBuffer content = input.toInputStream().slice(Math.toIntExact(input.size()));
+        if (content.hasArray() && content.array().length == content.remaining()) {
+            return content.array();
+        }
+        byte[] bytes = new byte[content.remaining()];
+        content.get(bytes);
         return bytes;
     }
 
@@ -47,25 +54,62 @@ final class Decompressors implements CompressionCodecFactory {
     private static final class Zstandard implements BytesInputDecompressor {
         @Override
         public BytesInput decompress(BytesInput input, int size) throws IOException {
-            return BytesInput.from(expand(bytesOf(input), size));
+            // The library asks for every page that a reader passes over, so nothing is expanded until it is read.
+            return BytesInput.from(new Expansion(input, size), size);
         }
 
         @Override
         public void decompress(ByteBuffer input, int compressedSize, ByteBuffer output, int size) {
             byte[] compressed = new byte[compressedSize];
             input.get(compressed);
-            output.put(expand(compressed, size));
+            byte[] content = new byte[size];
+            expand(compressed, content);
+            output.put(content);
         }
 
         @Override
         public void release() {}
+    }
 
-        private static byte[] expand(byte[] compressed, int size) {
-            byte[] content = new byte[size];
-            if (size > 0 && Zstd.decompress(content, compressed) != size) {
-                throw new ParquetDecodingException("a page does not have its stated size");
+    private static void expand(byte[] compressed, byte[] content) {
+        if (content.length > 0 && Zstd.decompress(content, compressed) != content.length) {
+            throw new ParquetDecodingException("a page does not have its stated size");
+        }
+    }
+
+    /** A page's content. If it is read whole, as is usual, it is expanded straight into the reader's array. */
+    private static final class Expansion extends InputStream {
+        private final BytesInput compressed;
+        private final int size;
+        private @Nullable InputStream rest;
+
+        Expansion(BytesInput compressed, int size) {
+            this.compressed = compressed;
+            this.size = size;
+        }
+
+        @Override
+        public int read(byte[] target, int offset, int length) throws IOException {
+            if (rest == null && length == size && target.length == size) {
+                rest = InputStream.nullInputStream();
+                expand(bytesOf(compressed), target);
+                return size;
             }
-            return content;
+            return rest().read(target, offset, length);
+        }
+
+        @Override
+        public int read() throws IOException {
+            return rest().read();
+        }
+
+        private InputStream rest() throws IOException {
+            if (rest == null) {
+                byte[] content = new byte[size];
+                expand(bytesOf(compressed), content);
+                rest = new ByteArrayInputStream(content);
+            }
+            return rest;
         }
     }
 }

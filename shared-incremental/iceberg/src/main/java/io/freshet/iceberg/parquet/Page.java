@@ -27,10 +27,16 @@ final class Page {
     private final RunLengths repetitions;
     private final RunLengths definitions;
     private final @Nullable RunLengths ids;
-    private final Column values;
+    private final Values values;
     private final Tally tally;
     private final boolean dense;
     private int at;
+
+    /** A page's values by their slots. */
+    interface Values {
+        /** The values in these slots; NULL for -1. */
+        Column take(int[] slots, int count);
+    }
 
     Page(ColumnDescriptor column, DataPage page, @Nullable Column dictionary) throws IOException {
         size = page.getValueCount();
@@ -56,12 +62,12 @@ final class Page {
         tally = new Tally(definitions.copy(), defined);
         int count = new Tally(definitions.copy(), defined).before(size);
         if (count == 0 || !encoding.usesDictionary()) {
-            values = StoredValues.decode(column, encoding, bytes, at, count);
+            values = StoredValues.open(column, encoding, bytes, at, count);
             ids = null;
         } else if (dictionary == null) {
             throw new ParquetDecodingException("a page refers to a missing dictionary");
         } else {
-            values = dictionary;
+            values = dictionary::take;
             ids = new RunLengths(bytes, at + 1, bytes[at]);
         }
         dense = count == size;
@@ -87,7 +93,7 @@ final class Page {
         return ids == null ? stored : ids.get(stored);
     }
 
-    Column values() {
+    Values values() {
         return values;
     }
 

@@ -1,5 +1,6 @@
 package io.freshet.iceberg.parquet;
 
+import com.google.common.base.Suppliers;
 import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.data.Column;
 import io.freshet.engine.data.ColumnBuilder;
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.function.Supplier;
 import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
@@ -20,6 +22,9 @@ import org.apache.parquet.schema.PrimitiveType;
 /** Decodes a page's values as they are stored: whole numbers and booleans, floating-point numbers, or bytes. */
 final class StoredValues {
     private static final int INT96_BYTES = 12;
+
+    /** At most one value in this many counts as few. */
+    private static final int FEW = 32;
 
     private StoredValues() {}
 
@@ -72,8 +77,43 @@ final class StoredValues {
         };
     }
 
-    /** Values in any encoding but a dictionary's. */
-    static Column decode(ColumnDescriptor column, Encoding encoding, byte[] bytes, int start, int count)
+    /** Values in any encoding but a dictionary's. Plain ones of a fixed width are not decoded while few are taken. */
+    static Page.Values open(ColumnDescriptor column, Encoding encoding, byte[] bytes, int start, int count)
+            throws IOException {
+        PrimitiveType type = column.getPrimitiveType();
+        int width = encoding == Encoding.PLAIN ? widthOf(type) : 0;
+        if (width == 0) {
+            return decode(column, encoding, bytes, start, count)::take;
+        }
+        Supplier<Column> all = Suppliers.memoize(() -> plain(type, bytes, start, count));
+        return (slots, taken) -> {
+            if (taken > count / FEW) {
+                return all.get().take(slots, taken);
+            }
+            byte[] chosen = new byte[taken * width];
+            int[] places = new int[taken];
+            for (int i = 0; i < taken; i++) {
+                places[i] = slots[i] < 0 ? -1 : i;
+                if (slots[i] >= 0) {
+                    System.arraycopy(bytes, start + slots[i] * width, chosen, i * width, width);
+                }
+            }
+            return plain(type, chosen, 0, taken).take(places, taken);
+        };
+    }
+
+    /** The bytes of each plain value; 0 if they are not a fixed whole number. */
+    private static int widthOf(PrimitiveType type) {
+        return switch (type.getPrimitiveTypeName()) {
+            case INT32, FLOAT -> Integer.BYTES;
+            case INT64, DOUBLE -> Long.BYTES;
+            case INT96 -> INT96_BYTES;
+            case FIXED_LEN_BYTE_ARRAY -> type.getTypeLength();
+            case BOOLEAN, BINARY -> 0;
+        };
+    }
+
+    private static Column decode(ColumnDescriptor column, Encoding encoding, byte[] bytes, int start, int count)
             throws IOException {
         PrimitiveType type = column.getPrimitiveType();
         if (encoding == Encoding.PLAIN || count == 0) {

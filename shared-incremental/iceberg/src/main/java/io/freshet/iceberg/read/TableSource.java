@@ -11,11 +11,13 @@ import io.freshet.engine.source.SplitReader;
 import io.freshet.engine.type.Schema;
 import io.freshet.iceberg.schema.BoundColumn;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types.NestedField;
@@ -223,14 +225,24 @@ public final class TableSource implements Source {
             return List.copyOf(splits);
         }
         long pieceRows = Math.max(LEAST_PIECE_ROWS, estimate(splits) / PIECES + 1);
-        List<Split> pieces = new ArrayList<>();
+        List<FileSplit> pieces = new ArrayList<>();
         for (FileSplit split : splits) {
             long step = split.unless() == null ? pieceRows : split.end();
             for (long start = split.start(); start < split.end(); start += step) {
-                pieces.add(split.piece(pieces.size(), start, Math.min(split.end(), start + step)));
+                pieces.add(split.piece(0, start, Math.min(split.end(), start + step)));
             }
         }
-        return pieces;
+        // Lanes are dealt to tasks in turn. A few rows of a long piece may cost all its pages, so the longest go first.
+        List<Integer> longestFirst = IntStream.range(0, pieces.size())
+                .boxed()
+                .sorted(Comparator.comparingLong(
+                        index -> pieces.get(index).start() - pieces.get(index).end()))
+                .toList();
+        for (int lane = 0; lane < longestFirst.size(); lane++) {
+            FileSplit piece = pieces.get(longestFirst.get(lane));
+            pieces.set(longestFirst.get(lane), piece.piece(lane, piece.start(), piece.end()));
+        }
+        return List.copyOf(pieces);
     }
 
     private static long estimate(List<FileSplit> splits) {

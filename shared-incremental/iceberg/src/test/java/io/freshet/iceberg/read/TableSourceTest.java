@@ -110,6 +110,16 @@ class TableSourceTest {
     }
 
     @Test
+    void theLargestFilesGetTheFirstLanes() {
+        List.of(rows(0, 50), rows(50, 51), rows(51, 111), rows(111, 113)).forEach(other::append);
+        assertThat(follower.source()
+                        .next(TableSource.EMPTY, follower.source().end(), 1000)
+                        .splits())
+                .extracting(Split::lane)
+                .containsExactly(1, 3, 0, 2);
+    }
+
+    @Test
     void aLargeFileIsSharedByLanes() {
         GenericRows.append(table, PAIRS, rows(0, 70_000));
         Follower counter = new Follower(table, PAIRS.select(List.of(0)), false, false);
