@@ -47,6 +47,10 @@ public final class Programs {
             if (found.isPresent()) {
                 return found.get();
             }
+            if (Thread.currentThread().isInterrupted()) {
+                // The probe was cut short, and an installation would replace a copy that other tests may be using.
+                throw new IOException("the search for " + program + " was interrupted");
+            }
             install(prefix, packages);
             checkState(works(cached, probe), "%s was installed, but does not run", cached);
             return cached;
