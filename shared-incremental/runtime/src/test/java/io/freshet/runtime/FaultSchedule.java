@@ -8,6 +8,7 @@ import com.google.common.collect.Multiset;
 import io.freshet.iceberg.catalog.Lake;
 import io.freshet.runtime.Oracle.Query;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -20,6 +21,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
@@ -225,7 +227,7 @@ final class FaultSchedule implements AutoCloseable {
     }
 
     /** Once all has settled, a process of the other kind takes over, and is given one more change. */
-    private void judge() {
+    private void judge() throws IOException {
         World.Node survivor = chaos.calm();
         undefined.forEach(survivor::execute);
         paused.forEach(sink -> survivor.execute("ALTER SINK " + sink + " RESUME"));
@@ -236,6 +238,7 @@ final class FaultSchedule implements AutoCloseable {
         try (Lake near = world.lakeOf("")) {
             List<Integer> earlier = oracle.now();
             Map<String, Table> before = committed(survivor, near);
+            Set<String> oldFiles = fileNames();
             World.Node successor = chaos.handOver();
             tape.oldestRead = tape.version();
             bank.chunks = 0;
@@ -253,7 +256,7 @@ final class FaultSchedule implements AutoCloseable {
                 promises.rightAtEveryCommit(table, after.get(table));
             }
             promises.open(after);
-            promises.proportional(earlier, before, after);
+            promises.proportional(earlier, oldFiles, before, after);
             assertThat(tape.oldestRead)
                     .as("Proportional: the first offset read")
                     .isGreaterThanOrEqualTo(inflows.contains(tape) ? earlier.get(0) : 0);
@@ -261,6 +264,12 @@ final class FaultSchedule implements AutoCloseable {
             if (!replaced) {
                 Promises.notRebuilt(before, after);
             }
+        }
+    }
+
+    private Set<String> fileNames() throws IOException {
+        try (Stream<Path> files = Files.walk(world.home)) {
+            return files.map(file -> file.getFileName().toString()).collect(Collectors.toSet());
         }
     }
 

@@ -70,7 +70,7 @@ enum PlantedBug {
     RECOVERY_BUILDS_EVERYTHING_ANEW(
             "runtime/maintain/Roster",
             "resumes ? requireNonNull(record) : recordOf(definition)",
-            "definition instanceof ViewDefinition ? fresh(definition, record) : recordOf(definition)");
+            "definition instanceof io.freshet.runtime.definition.ViewDefinition ? fresh(definition, record) : recordOf(definition)");
 
     private final String type;
     private final String right;

@@ -7,16 +7,20 @@ import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import com.google.common.collect.Streams;
 import io.freshet.runtime.Oracle.Query;
+import java.io.File;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.types.Types;
@@ -150,8 +154,13 @@ final class Promises {
         });
     }
 
-    /** Since an earlier moment, each table has been given no more rows than its query has gained, or a history has changes. */
-    void proportional(List<Integer> earlier, Map<String, Table> before, Map<String, Table> after) {
+    /**
+     * Since an earlier moment, each table has been given no more rows than its query has gained, or a history has changes.
+     *
+     * @param oldFiles the names of the files at that moment. A new process commits what it finds staged, even if it cancels out.
+     */
+    void proportional(
+            List<Integer> earlier, Set<String> oldFiles, Map<String, Table> before, Map<String, Table> after) {
         after.forEach((name, table) -> {
             Multiset<String> old = HashMultiset.create(tables.get(name).at(earlier));
             Multiset<String> current = HashMultiset.create(tables.get(name).at(oracle.now()));
@@ -160,7 +169,12 @@ final class Promises {
             long written = Streams.stream(table.snapshots())
                     .filter(snapshot -> before.get(name).snapshot(snapshot.snapshotId()) == null)
                     .filter(snapshot -> !snapshot.operation().equals(DataOperations.REPLACE))
-                    .mapToLong(snapshot -> Long.parseLong(snapshot.summary().getOrDefault("added-records", "0")))
+                    .flatMap(snapshot -> Streams.stream(SnapshotChanges.builderFor(table)
+                            .snapshot(snapshot)
+                            .build()
+                            .addedDataFiles()))
+                    .filter(file -> !oldFiles.contains(new File(file.location()).getName()))
+                    .mapToLong(DataFile::recordCount)
                     .sum();
             assertThat(written).as("Proportional: the rows written to %s", name).isLessThanOrEqualTo(changed);
         });
