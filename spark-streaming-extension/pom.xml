@@ -200,6 +200,15 @@
                 </filter>
               </filters>
               <relocations>
+                <!-- The first match wins, so these two keep their names. An exclude would be tried on every name of every class. -->
+                <relocation>
+                  <pattern>org.apache.commons.logging.</pattern>
+                  <shadedPattern>org.apache.commons.logging.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.iceberg.spark.</pattern>
+                  <shadedPattern>org.apache.iceberg.spark.</shadedPattern>
+                </relocation>
                 <relocation>
                   <pattern>com.fasterxml.</pattern>
                   <shadedPattern>io.freshet.shaded.com.fasterxml.</shadedPattern>
@@ -235,9 +244,6 @@
                 <relocation>
                   <pattern>org.apache.commons.</pattern>
                   <shadedPattern>io.freshet.shaded.org.apache.commons.</shadedPattern>
-                  <excludes>
-                    <exclude>org.apache.commons.logging.**</exclude>
-                  </excludes>
                 </relocation>
                 <relocation>
                   <pattern>org.apache.hc.</pattern>
@@ -246,9 +252,6 @@
                 <relocation>
                   <pattern>org.apache.iceberg.</pattern>
                   <shadedPattern>io.freshet.shaded.org.apache.iceberg.</shadedPattern>
-                  <excludes>
-                    <exclude>org.apache.iceberg.spark.**</exclude>
-                  </excludes>
                 </relocation>
                 <relocation>
                   <pattern>org.apache.kafka.</pattern>

@@ -13,6 +13,8 @@
 
   <properties>
     <netty.version>4.2.16.Final</netty.version>
+    <!-- No test stops the machine, so their files need not reach the disk. -->
+    <test.jvm.arguments>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfreshet.fsync=false</test.jvm.arguments>
   </properties>
 
   <dependencies>

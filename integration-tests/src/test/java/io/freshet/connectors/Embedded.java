@@ -1,20 +1,15 @@
 package io.freshet.connectors;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import io.freshet.runtime.Freshet;
 import io.freshet.runtime.Session;
 import io.freshet.runtime.Settings;
 import io.freshet.testing.Services;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.List;
-import org.junit.jupiter.api.function.Executable;
 
 /** Freshet in the test's JVM, driven by SQL. */
 final class Embedded implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
-
     private final Path home;
     private Freshet freshet;
     private Session session;
@@ -28,22 +23,6 @@ final class Embedded implements AutoCloseable {
     static String kafka(String topic) {
         return "connector = 'kafka', topic = '%s', properties.bootstrap.server = '%s', properties.sync.call.timeout = '30s'"
                 .formatted(topic, Services.kafka().address());
-    }
-
-    /** Repeats an assertion until it holds. */
-    static void eventually(Executable assertion) {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
-        while (true) {
-            try {
-                assertion.execute();
-                return;
-            } catch (Throwable failure) {
-                if (System.nanoTime() > deadline) {
-                    throw new AssertionError("it never came true: " + failure, failure);
-                }
-                Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(250));
-            }
-        }
     }
 
     /** Runs a statement, and gives each row as its values with bars between them. */

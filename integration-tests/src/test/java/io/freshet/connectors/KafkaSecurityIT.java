@@ -13,6 +13,7 @@ import io.freshet.engine.sink.SinkSpec;
 import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Schema;
 import io.freshet.engine.type.Type;
+import io.freshet.testing.Patience;
 import io.freshet.testing.Services;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -129,7 +130,7 @@ class KafkaSecurityIT {
                 sink.resume();
                 sink.deliver(1, Changes.of(SCHEMA, row(INSERT, 7)));
             }
-            Embedded.eventually(() -> assertThat(follower.start().drain(10)).containsExactly(7L));
+            Patience.eventually(() -> assertThat(follower.start().drain(10)).containsExactly(7L));
         }
     }
 

@@ -1,7 +1,7 @@
 package io.freshet.connectors;
 
-import static io.freshet.connectors.Embedded.eventually;
 import static io.freshet.connectors.Embedded.kafka;
+import static io.freshet.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

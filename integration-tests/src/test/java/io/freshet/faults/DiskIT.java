@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.freshet.shell.Shell;
+import io.freshet.testing.Patience;
 import io.freshet.testing.Services;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -6,6 +6,7 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.freshet.faults.Stack.Service;
 import io.freshet.shell.Shell;
+import io.freshet.testing.Patience;
 import io.freshet.testing.TcpProxy;
 import java.nio.file.Path;
 import java.util.List;

@@ -8,6 +8,7 @@ import com.google.common.collect.Streams;
 import io.freshet.cli.kafka.LocalBroker;
 import io.freshet.connectors.Topics;
 import io.freshet.shell.Shell;
+import io.freshet.testing.Patience;
 import io.freshet.testing.PostgresService;
 import io.freshet.testing.Services;
 import io.freshet.testing.TcpProxy;

@@ -2,7 +2,6 @@ package io.freshet.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.collect.Iterables;
 import io.freshet.runtime.Freshet;
 import io.freshet.runtime.Session;
 import io.freshet.runtime.Settings;
@@ -151,9 +150,7 @@ class ExamplesIT {
     }
 
     private static void run(Session session, String script) {
-        ScriptSplitter splitter = new ScriptSplitter();
-        Iterables.concat(splitter.feed(script), splitter.finish())
-                .forEach(statement -> session.execute(statement, progress -> {}));
+        ScriptSplitter.split(script).forEach(statement -> session.execute(statement, progress -> {}));
     }
 
     private void compare(String script, String view, Connection oracle, String query) throws SQLException {

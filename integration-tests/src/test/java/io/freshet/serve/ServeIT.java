@@ -9,6 +9,7 @@ import io.freshet.runtime.Freshet;
 import io.freshet.shell.Shell;
 import io.freshet.testing.Clients;
 import io.freshet.testing.LogisticsArticle;
+import io.freshet.testing.Patience;
 import io.freshet.testing.PostgresService;
 import io.freshet.testing.Services;
 import io.freshet.testing.SparkInstallation;
@@ -23,7 +24,6 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -390,11 +390,7 @@ class ServeIT {
     }
 
     private static void await(Callable<List<String>> actual, List<String> expected) throws Exception {
-        long deadline = System.nanoTime() + Duration.ofMinutes(2).toNanos();
-        while (!actual.call().equals(expected) && System.nanoTime() < deadline) {
-            Thread.sleep(100);
-        }
-        assertThat(actual.call()).isEqualTo(expected);
+        Patience.until(() -> assertThat(actual.call()).isEqualTo(expected));
     }
 
     /** A statement's rows, as psql prints them. */

@@ -1,7 +1,6 @@
 package io.freshet.spark;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.Iterables;
 import io.freshet.spark.pipeline.Attachment;
 import io.freshet.sql.parser.ScriptSplitter;
 import io.freshet.sql.parser.ScriptStatement;
@@ -29,9 +28,7 @@ public final class FreshetJob {
         SparkSession spark = SparkSession.builder().config(conf).getOrCreate();
         try {
             for (String file : files) {
-                ScriptSplitter splitter = new ScriptSplitter();
-                for (ScriptStatement statement :
-                        Iterables.concat(splitter.feed(Files.readString(Path.of(file))), splitter.finish())) {
+                for (ScriptStatement statement : ScriptSplitter.split(Files.readString(Path.of(file)))) {
                     for (Row row : spark.sql(statement.text()).collectAsList()) {
                         System.out.println(row.mkString("\t"));
                     }

@@ -55,15 +55,7 @@ record CatalogSetup(
         // The function that collects them belongs to Trino's own Iceberg plugin, which may not be installed.
         properties.put("iceberg.extended-statistics.collect-on-write", "false");
         properties.putAll(given);
-        Settings settings = new Settings(
-                shared.home(),
-                borrows ? borrowed(catalogName, given) : shared.catalog(),
-                shared.parallelism(),
-                shared.memoryBytes(),
-                shared.checkpointInterval(),
-                shared.deployment(),
-                shared.maintain(),
-                shared.secrets());
+        Settings settings = borrows ? shared.withCatalog(borrowed(catalogName, given)) : shared;
         return new CatalogSetup(catalogName, settings, Map.copyOf(properties), borrows);
     }
 

@@ -3,8 +3,6 @@ package io.freshet.trino;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import com.google.inject.Inject;
 import io.airlift.slice.Slices;
 import io.freshet.runtime.Progress;
@@ -112,9 +110,7 @@ final class FreshetProcedures {
             String script,
             BooleanSupplier wanted,
             Consumer<Progress> stopIfCancelled) {
-        ScriptSplitter splitter = new ScriptSplitter();
-        for (ScriptStatement statement :
-                ImmutableList.copyOf(Iterables.concat(splitter.feed(script), splitter.finish()))) {
+        for (ScriptStatement statement : ScriptSplitter.split(script)) {
             if (!wanted.getAsBoolean()) {
                 throw new TrinoException(
                         StandardErrorCode.USER_CANCELED, "The script was cancelled before line " + statement.line());

@@ -86,7 +86,7 @@ final class NameGuardMetadata extends ClassLoaderSafeConnectorMetadata {
             for (Definition definition : own.reversed()) {
                 Statement drop = new Statement.Drop(
                         definition.kind(), new Name(schema, definition.header().name()), true, false);
-                Calls.run(() -> dropping.execute(drop, "", progress -> {}));
+                Calls.run(() -> dropping.execute(drop));
             }
         } else {
             checkHoldsNoDefinition(session, schema, "drop");

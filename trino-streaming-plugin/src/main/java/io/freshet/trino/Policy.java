@@ -5,6 +5,7 @@ import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 
 import com.google.inject.Inject;
 import io.freshet.iceberg.catalog.ControlTable;
+import io.freshet.runtime.LocalPaths;
 import io.freshet.runtime.Settings;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
@@ -12,34 +13,23 @@ import io.freshet.runtime.definition.TablePlace;
 import io.trino.plugin.iceberg.IcebergTableHandle;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
-import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** What SQL may name and write, whoever the user is. */
 final class Policy {
-    private static final Pattern REMOTE = Pattern.compile("(?i)(jdbc:)?(?!file:|local:|sqlite:)[a-z][a-z0-9+.-]*://.*");
     private static final String WRITER_PROPERTY = "freshet.deployment";
 
-    private final List<Path> allowedFolders;
+    private final LocalPaths allowedPaths;
     private final boolean allowsStorage;
     private final Settings settings;
 
     @Inject
     Policy(FreshetConfig config, CatalogSetup setup) {
-        allowedFolders = config.getAllowedLocalPaths().stream().map(Path::of).toList();
+        allowedPaths = new LocalPaths(
+                config.getAllowedLocalPaths().stream().map(Path::of).toList());
         allowsStorage = config.isAllowStorageAccess();
         settings = setup.settings();
-    }
-
-    static boolean isLocal(String location) {
-        return !REMOTE.matcher(location).matches();
-    }
-
-    static Path pathOf(String location) {
-        return Path.of(location.replaceFirst("^(file|local):(//)?", ""));
     }
 
     static boolean isControl(String schema) {
@@ -51,7 +41,7 @@ final class Policy {
     }
 
     void checkLocation(String location) {
-        if (isLocal(location) && !isAllowed(location)) {
+        if (!allowedPaths.allows(location)) {
             throw new TrinoException(
                     PERMISSION_DENIED,
                     "Cannot use the local path '" + location + "', which is not under freshet.allowed-local-paths");
@@ -106,29 +96,6 @@ final class Policy {
 
     Optional<Definition.Maintained> writerOf(Definitions definitions, SchemaTableName table) {
         TablePlace place = new TablePlace(null, table.getSchemaName(), table.getTableName());
-        return definitions.ofType(Definition.Maintained.class).stream()
-                .filter(maintained -> maintained.place().sameTable(place, settings.catalog()))
-                .findFirst();
-    }
-
-    private boolean isAllowed(String location) {
-        // A glob can spell ".." in ways that no path shows, so neither is taken.
-        if (location.indexOf(0) >= 0
-                || location.contains("..")
-                || !pathOf(location).isAbsolute()) {
-            return false;
-        }
-        Path path = withoutLinks(pathOf(location));
-        return allowedFolders.stream().map(Policy::withoutLinks).anyMatch(path::startsWith);
-    }
-
-    private static Path withoutLinks(Path path) {
-        Path absolute = path.toAbsolutePath().normalize();
-        try {
-            return absolute.toRealPath();
-        } catch (IOException e) {
-            Path parent = absolute.getParent();
-            return parent == null ? absolute : withoutLinks(parent).resolve(absolute.getFileName());
-        }
+        return definitions.at(place, settings.catalog(), Definition.Maintained.class);
     }
 }

@@ -3,8 +3,8 @@ package io.freshet.trino;
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
-import com.google.common.collect.Lists;
 import io.freshet.engine.type.Schema;
+import io.freshet.runtime.Result;
 import io.freshet.runtime.Session;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.SourceDefinition;
@@ -34,7 +34,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.function.Function;
 
 /** CREATE TABLE and DROP TABLE for the sources and tables that Freshet defines. */
 final class TableDefinitionMetadata extends ClassLoaderSafeConnectorMetadata {
@@ -78,16 +78,10 @@ final class TableDefinitionMetadata extends ClassLoaderSafeConnectorMetadata {
         Name name = new Name(table.getTable().getSchemaName(), table.getTable().getTableName());
         RowFormat format = DefinedTableProperties.rowFormat(given);
         boolean stored = !source || !key.isEmpty();
-        run(
-                session,
-                stored
-                        ? new Statement.CreateTable(name, false, columns, key, options, format, false)
-                        : new Statement.CreateSource(name, false, columns, key, options, format),
-                textOf(stored ? "TABLE" : "SOURCE", name, columns, key, options)
-                        + (format == null
-                                ? ""
-                                : (" FORMAT " + format.format() + " ENCODE " + format.encoding())
-                                        .toUpperCase(Locale.ROOT)));
+        Statement.CreateRelation statement = stored
+                ? new Statement.CreateTable(name, false, columns, key, options, format, false)
+                : new Statement.CreateSource(name, false, columns, key, options, format);
+        run(session, running -> running.create(statement));
     }
 
     @Override
@@ -111,11 +105,9 @@ final class TableDefinitionMetadata extends ClassLoaderSafeConnectorMetadata {
         Definition definition =
                 transaction.find(session, name, Definition.class).orElse(null);
         if (definition != null && (definition.kind() == ObjectKind.SOURCE || definition.kind() == ObjectKind.TABLE)) {
-            run(
-                    session,
-                    new Statement.Drop(
-                            definition.kind(), new Name(name.getSchemaName(), name.getTableName()), false, false),
-                    "");
+            Statement drop = new Statement.Drop(
+                    definition.kind(), new Name(name.getSchemaName(), name.getTableName()), false, false);
+            run(session, running -> running.execute(drop));
         } else {
             super.dropTable(session, handle);
         }
@@ -181,25 +173,9 @@ final class TableDefinitionMetadata extends ClassLoaderSafeConnectorMetadata {
         return key;
     }
 
-    /** The statement as the shell would have it, for its SHOW CREATE. */
-    private static String textOf(
-            String kind, Name name, Schema columns, List<Integer> key, Map<String, String> options) {
-        List<String> elements =
-                new ArrayList<>(Lists.transform(columns.fields(), field -> '"' + field.name() + "\" " + field.type()));
-        if (!key.isEmpty()) {
-            elements.add("PRIMARY KEY (\""
-                    + String.join("\", \"", columns.select(key).names()) + "\")");
-        }
-        String with = options.entrySet().stream()
-                .map(option -> option.getKey() + " = '" + option.getValue().replace("'", "''") + "'")
-                .collect(Collectors.joining(", "));
-        return "CREATE %s %s (%s)%s"
-                .formatted(kind, name, String.join(", ", elements), with.isEmpty() ? "" : " WITH (" + with + ")");
-    }
-
-    private void run(ConnectorSession session, Statement statement, String text) {
+    private void run(ConnectorSession session, Function<Session, Result> statement) {
         Session running =
                 transaction.own(transaction.runtime().newSession(session, Dialect.TRINO, new NewTableAccess(policy)));
-        notices.add(session, Calls.get(() -> running.execute(statement, text, progress -> {})));
+        notices.add(session, Calls.get(() -> statement.apply(running)));
     }
 }

@@ -188,7 +188,7 @@ final class ViewDefinitionMetadata extends ClassLoaderSafeConnectorMetadata {
 
     private void run(ConnectorSession session, Statement statement) {
         Session running = transaction.own(runtime.newSession(session, Dialect.TRINO, Access.ALL));
-        notices.add(session, Calls.get(() -> running.execute(statement, "", progress -> {})));
+        notices.add(session, Calls.get(() -> running.execute(statement)));
     }
 
     private static Name nameOf(SchemaTableName name) {

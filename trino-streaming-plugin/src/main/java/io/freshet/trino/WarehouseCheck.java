@@ -4,6 +4,7 @@ import static io.trino.spi.StandardErrorCode.CONFIGURATION_INVALID;
 
 import com.google.inject.Inject;
 import io.freshet.iceberg.catalog.ControlTable;
+import io.freshet.runtime.LocalPaths;
 import io.freshet.runtime.Settings;
 import io.trino.spi.Node;
 import io.trino.spi.TrinoException;
@@ -30,7 +31,7 @@ final class WarehouseCheck {
     /** Checks the folder of a table that exists. */
     void checkTable(String location) {
         checkHome();
-        if (!settings.embedded() && Policy.isLocal(location) && !exists(Policy.pathOf(location))) {
+        if (!settings.embedded() && LocalPaths.isLocal(location) && !exists(LocalPaths.pathOf(location))) {
             throw new TrinoException(
                     CONFIGURATION_INVALID,
                     "Node %s cannot see %s. Move the catalog's warehouse to object storage, or set local.location to a folder that all nodes share"

@@ -11,8 +11,11 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** One shell with a small heap meets input far past each limit, which it could not hold as a tree or, often, at all. */
+@Execution(ExecutionMode.CONCURRENT)
 class SmallHeapTest {
     private static final int MEBIBYTE = 1 << 20;
 

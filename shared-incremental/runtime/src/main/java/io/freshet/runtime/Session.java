@@ -12,6 +12,7 @@ import io.freshet.runtime.session.Statements;
 import io.freshet.runtime.session.Subscriptions;
 import io.freshet.runtime.session.Views;
 import io.freshet.runtime.subscribe.ChangeFeed;
+import io.freshet.sql.parser.DefinitionText;
 import io.freshet.sql.parser.ScriptStatement;
 import io.freshet.sql.statement.Name;
 import io.freshet.sql.statement.Statement;
@@ -52,6 +53,19 @@ public final class Session {
      */
     public Result execute(ScriptStatement statement, Consumer<Progress> progress) {
         return run(statement.text(), progress, call -> Statements.run(call.parse(statement), call));
+    }
+
+    /** Runs a statement that a host has built, and that defines nothing which SHOW CREATE would show. */
+    public Result execute(Statement statement) {
+        return execute(statement, "", progress -> {});
+    }
+
+    /** Creates a source or table that a host has built. SHOW CREATE gives it as the shell would have it. */
+    public Result create(Statement.CreateRelation statement) {
+        return execute(
+                statement,
+                DefinitionText.of(statement, settings.context().dialect()).text(),
+                progress -> {});
     }
 
     /** Runs a statement that a host has built. The text is what SHOW CREATE gives for it. */

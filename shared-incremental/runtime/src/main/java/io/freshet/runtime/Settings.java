@@ -100,6 +100,11 @@ public record Settings(
         return new CatalogSpec(local.flavor(), local.uri(), files.warehouse(), files.properties());
     }
 
+    /** The same settings on a catalog that a host knows by other means. */
+    public Settings withCatalog(CatalogSpec other) {
+        return new Settings(home, other, parallelism, memoryBytes, checkpointInterval, deployment, maintain, secrets);
+    }
+
     public boolean embedded() {
         return catalog.flavor() == CatalogSpec.Flavor.EMBEDDED;
     }

@@ -1,5 +1,6 @@
 package io.freshet.sql;
 
+import io.freshet.engine.FreshetException;
 import io.freshet.engine.plan.Plan;
 import io.freshet.sql.bind.StatementBinder;
 import io.freshet.sql.rewrite.Optimizer;
@@ -15,7 +16,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
 /**
- * Plans statements against a host's relations. Each method throws a {@code FreshetException} that starts with a line and a
+ * Plans statements against a host's relations. Each method throws a {@link FreshetException} that starts with a line and a
  * column if the statement is wrong, is not supported or is past a limit.
  */
 public final class QueryPlanner {

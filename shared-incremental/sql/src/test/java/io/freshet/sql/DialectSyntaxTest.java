@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.freshet.engine.FreshetException;
+import io.freshet.engine.plan.Plan;
+import io.freshet.engine.plan.PlanNode;
+import io.freshet.engine.time.Threshold;
 import io.freshet.sql.parser.ScriptSplitter;
 import io.freshet.sql.parser.ScriptStatement;
 import io.freshet.sql.parser.StatementParser;
@@ -130,6 +133,24 @@ class DialectSyntaxTest {
                         .feed("SELECT 'a\\';', \"b\\\";\", `c;`; SELECT r'\\';").stream()
                                 .map(ScriptStatement::text))
                 .containsExactly("SELECT 'a\\';', \"b\\\";\", `c;`", "SELECT r'\\'");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '#', quoteCharacter = '`', textBlock = """
+            POSTGRES # date_trunc('day', now() AT TIME ZONE 'Asia/Tokyo') - INTERVAL '1 hour'
+            POSTGRES # current_date - 7
+            POSTGRES # localtimestamp + INTERVAL '1 day'
+            TRINO # date_add('day', -1, date_trunc('hour', now() - INTERVAL '1' MONTH))
+            TRINO # CAST(now() AS date) - INTERVAL '1' DAY
+            TRINO # CAST(now() AS timestamp(0))
+            SPARK # add_months(current_date(), -1)
+            SPARK # date_sub(current_timestamp() - INTERVAL 1 DAY, 7)
+            """)
+    void aViewMayCompareRowsWithWhatRisesWithTheClock(Dialect dialect, String bound) {
+        Plan plan = database.in(context(dialect, "freshet")).view("SELECT id FROM t WHERE t.at > " + bound);
+        assertThat(Plan.nodes(plan.root()))
+                .anyMatch(
+                        node -> node instanceof PlanNode.Operation operation && operation.spec() instanceof Threshold);
     }
 
     private static QueryContext context(Dialect dialect, String catalog) {

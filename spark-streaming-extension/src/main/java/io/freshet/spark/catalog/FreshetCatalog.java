@@ -1,12 +1,7 @@
 package io.freshet.spark.catalog;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
-import io.freshet.iceberg.catalog.CatalogSpec;
-import io.freshet.iceberg.catalog.ControlTable;
-import io.freshet.runtime.Freshet;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
 import io.freshet.runtime.definition.IcebergSource;
@@ -21,7 +16,6 @@ import io.freshet.sql.statement.ObjectKind;
 import io.freshet.sql.statement.Statement;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -29,32 +23,22 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
-import org.apache.spark.sql.catalyst.analysis.NoSuchFunctionException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
-import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
-import org.apache.spark.sql.connector.catalog.FunctionCatalog;
 import org.apache.spark.sql.connector.catalog.Identifier;
-import org.apache.spark.sql.connector.catalog.NamespaceChange;
 import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
-import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
-import org.apache.spark.sql.connector.catalog.functions.UnboundFunction;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
-import org.jspecify.annotations.Nullable;
 
 /** The Spark catalog {@code freshet}. Views, sources and system tables are its own; plain tables are the user's Iceberg runtime's. */
-public final class FreshetCatalog implements StagingTableCatalog, SupportsNamespaces, FunctionCatalog {
+public final class FreshetCatalog extends SchemaCatalog implements StagingTableCatalog {
     private static final String SETTING = "spark.sql.catalog." + SparkNames.CATALOG;
-
-    private final SparkSession spark = SparkSession.active();
 
     /** Adds the catalog to a session, unless it has one of this name. */
     public static void register(SparkSession spark) {
@@ -69,37 +53,6 @@ public final class FreshetCatalog implements StagingTableCatalog, SupportsNamesp
                     ErrorCode.INVALID_OPTION,
                     SETTING + " is taken; give that catalog another name, and name it in spark.freshet.catalog");
         }
-    }
-
-    @Override
-    public void initialize(String name, CaseInsensitiveStringMap options) {
-        checkArgument(name.equals(SparkNames.CATALOG), "Freshet's catalog must be named %s", SparkNames.CATALOG);
-    }
-
-    @Override
-    public String name() {
-        return SparkNames.CATALOG;
-    }
-
-    @Override
-    public String[] defaultNamespace() {
-        return new String[] {SparkNames.DEFAULT_SCHEMA};
-    }
-
-    SparkSession spark() {
-        return spark;
-    }
-
-    private Freshet freshet() {
-        return SparkErrors.translating(() -> Attachment.of(spark).freshet());
-    }
-
-    private TableCatalog iceberg(@Nullable CatalogSpec catalog) {
-        return SparkErrors.translating(() -> IcebergCatalogs.of(spark, catalog));
-    }
-
-    private SupportsNamespaces namespaces() {
-        return (SupportsNamespaces) iceberg(null);
     }
 
     private static Name nameOf(Identifier identifier) {
@@ -158,7 +111,7 @@ public final class FreshetCatalog implements StagingTableCatalog, SupportsNamesp
     }
 
     private void checkWritable(Name name) {
-        Destination table = Destination.of(spark, List.of(name(), name.schemaOr(""), name.name()));
+        Destination table = Destination.of(spark, name.schemaOr(""), name.name());
         SparkErrors.translating(() -> {
             table.checkWritable();
             return table;
@@ -191,13 +144,6 @@ public final class FreshetCatalog implements StagingTableCatalog, SupportsNamesp
             Arrays.stream(iceberg(null).listTables(namespace)).forEach(table -> names.add(table.name()));
         }
         return names.stream().map(name -> Identifier.of(namespace, name)).toArray(Identifier[]::new);
-    }
-
-    private Stream<Definition> definedIn(String schema) {
-        return freshet()
-                .definitions()
-                .named()
-                .filter(found -> found.header().schema().equals(schema));
     }
 
     @Override
@@ -299,7 +245,7 @@ public final class FreshetCatalog implements StagingTableCatalog, SupportsNamesp
         Definition.Header header = defined.get().header();
         Statement drop = new Statement.Drop(ObjectKind.TABLE, new Name(header.schema(), header.name()), false, false);
         SparkErrors.translating(() ->
-                Attachment.of(spark).waitingFor(freshet -> freshet.newSession().execute(drop, "", progress -> {})));
+                Attachment.of(spark).waitingFor(freshet -> freshet.newSession().execute(drop)));
         return true;
     }
 
@@ -332,61 +278,5 @@ public final class FreshetCatalog implements StagingTableCatalog, SupportsNamesp
 
     private static void refuse(String message) {
         throw SparkErrors.of(message);
-    }
-
-    @Override
-    public String[][] listNamespaces() throws NoSuchNamespaceException {
-        Set<String> names = new TreeSet<>(List.of(SparkNames.DEFAULT_SCHEMA, SystemTables.SCHEMA));
-        Arrays.stream(namespaces().listNamespaces()).forEach(namespace -> names.add(namespace[0]));
-        names.remove(ControlTable.NAMESPACE);
-        return names.stream().map(name -> new String[] {name}).toArray(String[][]::new);
-    }
-
-    private static boolean isBuiltIn(String[] namespace) {
-        return Set.of(SparkNames.DEFAULT_SCHEMA, SystemTables.SCHEMA).contains(String.join(".", namespace));
-    }
-
-    @Override
-    public String[][] listNamespaces(String[] namespace) throws NoSuchNamespaceException {
-        if (namespace.length == 0) {
-            return listNamespaces();
-        }
-        return isBuiltIn(namespace) ? new String[0][] : namespaces().listNamespaces(namespace);
-    }
-
-    @Override
-    public Map<String, String> loadNamespaceMetadata(String[] namespace) throws NoSuchNamespaceException {
-        return isBuiltIn(namespace) ? Map.of() : namespaces().loadNamespaceMetadata(namespace);
-    }
-
-    @Override
-    public void createNamespace(String[] namespace, Map<String, String> metadata)
-            throws NamespaceAlreadyExistsException {
-        namespaces().createNamespace(namespace, metadata);
-    }
-
-    @Override
-    public void alterNamespace(String[] namespace, NamespaceChange... changes) throws NoSuchNamespaceException {
-        namespaces().alterNamespace(namespace, changes);
-    }
-
-    @Override
-    public boolean dropNamespace(String[] namespace, boolean cascade)
-            throws NoSuchNamespaceException, NonEmptyNamespaceException {
-        String schema = String.join(".", namespace);
-        definedIn(schema)
-                .findFirst()
-                .ifPresent(held -> refuse("cannot drop schema \"%s\", which holds %s".formatted(schema, held.title())));
-        return namespaces().dropNamespace(namespace, cascade);
-    }
-
-    @Override
-    public Identifier[] listFunctions(String[] namespace) throws NoSuchNamespaceException {
-        return ((FunctionCatalog) iceberg(null)).listFunctions(namespace);
-    }
-
-    @Override
-    public UnboundFunction loadFunction(Identifier identifier) throws NoSuchFunctionException {
-        return ((FunctionCatalog) iceberg(null)).loadFunction(identifier);
     }
 }

@@ -6,7 +6,6 @@ import io.freshet.spark.bridge.SparkErrors;
 import io.freshet.spark.stream.Destination;
 import io.freshet.spark.stream.StreamTable;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -78,8 +77,7 @@ public final class PinRelations extends Rule<LogicalPlan> {
     }
 
     private static Destination noteWrite(FreshetCatalog catalog, Identifier name) {
-        Destination table = Destination.of(
-                catalog.spark(), List.of(SparkNames.CATALOG, String.join(".", name.namespace()), name.name()));
+        Destination table = Destination.of(catalog.spark(), String.join(".", name.namespace()), name.name());
         table.checkWritable();
         table.writing();
         return table;

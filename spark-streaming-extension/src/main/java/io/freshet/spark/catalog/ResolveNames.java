@@ -4,7 +4,6 @@ import io.freshet.spark.bridge.Scala;
 import io.freshet.spark.bridge.SparkErrors;
 import io.freshet.spark.stream.Destination;
 import io.freshet.spark.stream.StreamTable;
-import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.RelationTimeTravel;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
@@ -67,12 +66,9 @@ public final class ResolveNames extends Rule<LogicalPlan> {
         if (!(target._1() instanceof FreshetCatalog)) {
             return write;
         }
-        Destination table = Destination.of(
-                spark,
-                List.of(
-                        SparkNames.CATALOG,
-                        target._2().namespace()[0],
-                        target._2().name()));
+        Destination table =
+                Destination.of(spark, target._2().namespace()[0], target._2().name());
+
         return Scala.copy(write, SINK, new StreamTable(table, write.inputQuery().schema(), false));
     }
 }

@@ -3,6 +3,7 @@ package io.freshet.spark.pipeline;
 import static java.util.Objects.requireNonNull;
 
 import io.freshet.spark.bridge.TextOffset;
+import io.freshet.spark.bridge.TextStream;
 import java.util.Map;
 import java.util.Set;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
@@ -17,7 +18,6 @@ import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
 import org.apache.spark.sql.connector.read.streaming.Offset;
 import org.apache.spark.sql.connector.read.streaming.ReadLimit;
-import org.apache.spark.sql.connector.read.streaming.SupportsTriggerAvailableNow;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
@@ -69,7 +69,7 @@ public final class Ticks implements TableProvider {
         }
     }
 
-    private static final class TickStream implements MicroBatchStream, SupportsTriggerAvailableNow {
+    private static final class TickStream extends TextStream {
         private final PipelineQuery query;
         private boolean onlyOne;
 
@@ -89,11 +89,6 @@ public final class Ticks implements TableProvider {
         }
 
         @Override
-        public Offset latestOffset() {
-            throw new UnsupportedOperationException("Spark asks with a start");
-        }
-
-        @Override
         public InputPartition[] planInputPartitions(Offset start, Offset end) {
             return new InputPartition[0];
         }
@@ -109,17 +104,6 @@ public final class Ticks implements TableProvider {
         public Offset initialOffset() {
             return new TextOffset("0");
         }
-
-        @Override
-        public Offset deserializeOffset(String json) {
-            return new TextOffset(json);
-        }
-
-        @Override
-        public void commit(Offset end) {}
-
-        @Override
-        public void stop() {}
 
         @Override
         public String toString() {

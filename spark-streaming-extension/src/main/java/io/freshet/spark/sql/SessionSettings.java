@@ -63,7 +63,7 @@ final class SessionSettings {
         }
         for (String name : names) {
             if (spark.conf().contains(name)) {
-                session.execute(new Statement.SetSetting(name, spark.conf().get(name)), "", progress -> {});
+                session.execute(new Statement.SetSetting(name, spark.conf().get(name)));
             }
         }
         return session;

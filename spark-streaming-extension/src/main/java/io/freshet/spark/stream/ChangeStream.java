@@ -12,6 +12,7 @@ import io.freshet.runtime.query.FixedInput;
 import io.freshet.spark.bridge.SparkTypes;
 import io.freshet.spark.bridge.SplitBatches;
 import io.freshet.spark.bridge.TextOffset;
+import io.freshet.spark.bridge.TextStream;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -22,7 +23,6 @@ import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
 import org.apache.spark.sql.connector.read.streaming.Offset;
 import org.apache.spark.sql.connector.read.streaming.ReadLimit;
-import org.apache.spark.sql.connector.read.streaming.SupportsTriggerAvailableNow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
@@ -30,7 +30,7 @@ import org.apache.spark.sql.types.StructType;
  * The committed changes of a view or table: first all its rows, and then the difference between one snapshot and a later
  * one, with deletes before inserts. An offset is a position of the change reader.
  */
-final class ChangeStream implements Scan, MicroBatchStream, SupportsTriggerAvailableNow {
+final class ChangeStream extends TextStream implements Scan {
     private final String name;
     private final Schema schema;
     private final Source changes;
@@ -82,11 +82,6 @@ final class ChangeStream implements Scan, MicroBatchStream, SupportsTriggerAvail
     }
 
     @Override
-    public Offset latestOffset() {
-        throw new UnsupportedOperationException("Spark asks with a start");
-    }
-
-    @Override
     public InputPartition[] planInputPartitions(Offset from, Offset to) {
         List<Integer> columns = IntStream.range(0, schema.size()).boxed().toList();
         return SplitBatches.inOrder(
@@ -97,14 +92,6 @@ final class ChangeStream implements Scan, MicroBatchStream, SupportsTriggerAvail
     public PartitionReaderFactory createReaderFactory() {
         return new SplitBatches(schema.types(), true);
     }
-
-    @Override
-    public Offset deserializeOffset(String json) {
-        return new TextOffset(json);
-    }
-
-    @Override
-    public void commit(Offset done) {}
 
     @Override
     public void stop() {

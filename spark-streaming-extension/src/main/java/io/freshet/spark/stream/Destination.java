@@ -2,7 +2,6 @@ package io.freshet.spark.stream;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Lists;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.type.Schema;
@@ -20,7 +19,6 @@ import io.freshet.spark.pipeline.SparkCatalogOptions;
 import io.freshet.sql.statement.Name;
 import io.freshet.sql.statement.ObjectKind;
 import io.freshet.sql.statement.Statement;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -51,6 +49,11 @@ public record Destination(SparkSession spark, @Nullable String catalog, String s
                         ErrorCode.INVALID_OPTION,
                         "\"" + String.join(".", parts) + "\" must be table, schema.table or catalog.schema.table"));
         return new Destination(spark, null, requireNonNull(name.schema()), name.name());
+    }
+
+    /** A table of Freshet's catalog. */
+    public static Destination of(SparkSession spark, String schema, String name) {
+        return new Destination(spark, null, schema, name);
     }
 
     private Freshet freshet() {
@@ -85,17 +88,9 @@ public record Destination(SparkSession spark, @Nullable String catalog, String s
         if (catalog != null) {
             return lake().create(TableIdentifier.of(schema, name), columns, key.isEmpty() ? null : key, 2, Map.of());
         }
-        List<String> parts =
-                new ArrayList<>(Lists.transform(columns.fields(), field -> field.name() + " " + field.type()));
-        if (!key.isEmpty()) {
-            parts.add("PRIMARY KEY (" + String.join(", ", columns.select(key).names()) + ")");
-        }
         Session session = freshet().newSession();
-        session.execute(new Statement.CreateSchema(schema, true), "", progress -> {});
-        session.execute(
-                new Statement.CreateTable(new Name(schema, name), true, columns, key, Map.of(), null, false),
-                "CREATE TABLE %s.%s (%s)".formatted(schema, name, String.join(", ", parts)),
-                progress -> {});
+        session.execute(new Statement.CreateSchema(schema, true));
+        session.create(new Statement.CreateTable(new Name(schema, name), true, columns, key, Map.of(), null, false));
         return load().orElseThrow();
     }
 
@@ -124,14 +119,12 @@ public record Destination(SparkSession spark, @Nullable String catalog, String s
         }
         TablePlace place =
                 defined instanceof Definition.Located table ? table.place() : new TablePlace(null, schema, name);
-        for (SinkDefinition sink : definitions.ofType(SinkDefinition.class)) {
-            if (sink.place().sameTable(place, lake().spec())) {
-                throw new FreshetException(
-                        ErrorCode.CONFLICT,
-                        "table \"%s\" is written by %s alone; drop the sink to change it by hand"
-                                .formatted(name, sink.title()));
-            }
-        }
+        definitions.at(place, lake().spec(), SinkDefinition.class).ifPresent(sink -> {
+            throw new FreshetException(
+                    ErrorCode.CONFLICT,
+                    "table \"%s\" is written by %s alone; drop the sink to change it by hand"
+                            .formatted(name, sink.title()));
+        });
     }
 
     /** Notes a write, so that the next read of a view shows it. */

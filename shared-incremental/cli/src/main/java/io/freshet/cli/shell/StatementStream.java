@@ -11,7 +11,6 @@ import java.io.Reader;
 import java.nio.charset.CodingErrorAction;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** Turns input into statements, each as soon as its semicolon has arrived. */
 final class StatementStream {
@@ -41,8 +40,7 @@ final class StatementStream {
 
     /** The statements of a text, each with lines that count from its own first token. */
     static List<ScriptStatement> split(String text) {
-        ScriptSplitter splitter = new ScriptSplitter();
-        return Stream.concat(splitter.feed(text).stream(), splitter.finish().stream())
+        return ScriptSplitter.split(text).stream()
                 .map(statement -> ScriptStatement.of(statement.text()))
                 .toList();
     }

@@ -11,6 +11,7 @@ import io.freshet.engine.capture.UpstreamTable;
 import io.freshet.engine.data.DeltaStream;
 import io.freshet.engine.io.FileStore;
 import io.freshet.engine.row.KeyGroups;
+import io.freshet.engine.source.SourceConnector;
 import io.freshet.engine.source.SourceSpec;
 import io.freshet.engine.source.Split;
 import io.freshet.engine.source.SplitReader;
@@ -65,7 +66,7 @@ public final class CdcSource implements LogSource {
                 .intValue();
     }
 
-    /** A connector's {@code SourceConnector.complete}. Columns are inferred later, from {@link #describe}. */
+    /** A connector's {@link SourceConnector#complete}. Columns are inferred later, from {@link #describe}. */
     public static SourceSpec complete(SourceSpec spec) {
         boolean plain = spec.format() == null || (spec.format().equals("PLAIN") && "JSON".equals(spec.encoding()));
         if (!plain || !spec.includes().isEmpty()) {

@@ -1,5 +1,7 @@
 package io.freshet.connectors.cdc;
 
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
 import io.freshet.engine.capture.UpstreamTable;
 import java.util.Map;
 import java.util.Optional;
@@ -7,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A database whose changes can be captured. Making one contacts nothing. Each method connects for itself, and throws a
- * {@code FreshetException} within a bounded time if it cannot.
+ * {@link FreshetException} within a bounded time if it cannot.
  */
 public interface Database {
     /** Checks the server's settings and the user's rights, reserves the log if that is possible, and gives its end. */
@@ -36,7 +38,7 @@ public interface Database {
      * Reads the log after a position.
      *
      * @param position absent to start at the log's end, reserving it anew if need be
-     * @throws FreshetException with {@code ErrorCode.HISTORY_LOST} if the log no longer reaches back that far; the caller
+     * @throws FreshetException with {@link ErrorCode#HISTORY_LOST} if the log no longer reaches back that far; the caller
      *     adds the remedy
      */
     Log open(@Nullable String position);

@@ -186,10 +186,7 @@ final class ChangeDecoder extends MessageDecoder {
         if (part != null) {
             return part.read(work.message, builder);
         }
-        // A column that was dropped here keeps its place, under a name that starts with $.
-        if (event != null
-                && image.isUndeclared(column)
-                && !table.field(column).name().startsWith("$")) {
+        if (event != null && image.isUndeclared(column) && !table.field(column).isDropped()) {
             builder.appendNull();
             return "the event's schema has no such column, so the upstream table has dropped or renamed it, or has yet to gain it";
         }

@@ -3,6 +3,7 @@ package io.freshet.connectors.kafka;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import io.freshet.connectors.kafka.FirstRequests.Kind;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.Spelling;
@@ -16,7 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
@@ -32,7 +33,6 @@ import org.apache.kafka.common.TopicCollection;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
-import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicIdException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
@@ -45,7 +45,7 @@ final class TopicOffsets implements AutoCloseable {
     private static final int CREATION_POLLS = 20;
 
     private final KafkaSettings settings;
-    private final AtomicBoolean asked = new AtomicBoolean();
+    private final FirstRequests requests = new FirstRequests();
     private volatile Uuid knownId = Uuid.ZERO_UUID;
     private volatile boolean findsById = true;
     private @Nullable Admin admin;
@@ -62,7 +62,13 @@ final class TopicOffsets implements AutoCloseable {
         }
         try (KafkaConsumer<ByteBuffer, ByteBuffer> consumer = new KafkaConsumer<>(
                 settings.consumerProperties(true), new ByteBufferDeserializer(), new ByteBufferDeserializer())) {
-            consumer.partitionsFor(settings.topic());
+            requests.make(Kind.CREATE_TOPIC, () -> {
+                try {
+                    return consumer.partitionsFor(settings.topic());
+                } catch (KafkaException e) {
+                    throw settings.failure(e);
+                }
+            });
             for (int poll = 0; poll < CREATION_POLLS && describe().isEmpty(); poll++) {
                 Thread.sleep(CREATION_POLL_MILLIS);
             }
@@ -77,10 +83,12 @@ final class TopicOffsets implements AutoCloseable {
         List<TopicPartition> partitions = IntStream.range(0, topic.partitions().size())
                 .mapToObj(partition -> new TopicPartition(settings.topic(), partition))
                 .toList();
-        Map<TopicPartition, ListOffsetsResultInfo> found = await(admin().listOffsets(
-                                Maps.toMap(partitions, partition -> spec),
-                                new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
-                        .all())
+        Map<TopicPartition, ListOffsetsResultInfo> found = ask(
+                        Kind.LIST_OFFSETS,
+                        client -> client.listOffsets(
+                                        Maps.toMap(partitions, partition -> spec),
+                                        new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
+                                .all())
                 .orElseThrow(this::missing);
         return new TopicPosition(
                 String.valueOf(topic.topicId()),
@@ -100,7 +108,9 @@ final class TopicOffsets implements AutoCloseable {
     }
 
     void deleteGroup(String group) {
-        await(admin().deleteConsumerGroups(List.of(group)).all().thenApply(nothing -> group));
+        ask(
+                Kind.DELETE_GROUP,
+                client -> client.deleteConsumerGroups(List.of(group)).all().thenApply(nothing -> group));
     }
 
     @Override
@@ -118,18 +128,12 @@ final class TopicOffsets implements AutoCloseable {
         return topic;
     }
 
-    /** The first request may use up its time in loading the client on a busy machine, so it gets a second try. */
     private Optional<TopicDescription> describeByName() {
-        boolean first = !asked.getAndSet(true);
-        try {
-            return await(admin().describeTopics(List.of(settings.topic())).allTopicNames())
-                    .map(topics -> topics.get(settings.topic()));
-        } catch (FreshetException e) {
-            if (first && e.getCause() instanceof TimeoutException) {
-                return describeByName();
-            }
-            throw e;
-        }
+        return ask(
+                        Kind.DESCRIBE_BY_NAME,
+                        client ->
+                                client.describeTopics(List.of(settings.topic())).allTopicNames())
+                .map(topics -> topics.get(settings.topic()));
     }
 
     /** Brokers tell a topic's id from version 2.8 on, but find a topic by it only from 3.1 on. */
@@ -139,8 +143,10 @@ final class TopicOffsets implements AutoCloseable {
             return Optional.empty();
         }
         try {
-            return await(admin().describeTopics(TopicCollection.ofTopicIds(List.of(id)))
-                            .allTopicIds())
+            return ask(
+                            Kind.DESCRIBE_BY_ID,
+                            client -> client.describeTopics(TopicCollection.ofTopicIds(List.of(id)))
+                                    .allTopicIds())
                     .map(topics -> topics.get(id));
         } catch (FreshetException e) {
             if (!(e.getCause() instanceof UnsupportedVersionException)) {
@@ -149,6 +155,10 @@ final class TopicOffsets implements AutoCloseable {
             findsById = false;
             return Optional.empty();
         }
+    }
+
+    private <T> Optional<T> ask(Kind kind, Function<Admin, Future<T>> request) {
+        return requests.make(kind, () -> await(request.apply(admin())));
     }
 
     /** The answer, or nothing if the topic or group is unknown. The client's own timeout bounds the wait. */
@@ -169,7 +179,8 @@ final class TopicOffsets implements AutoCloseable {
     }
 
     private FreshetException missing() {
-        Set<String> topics = await(admin().listTopics().names()).orElse(Set.of());
+        Set<String> topics =
+                ask(Kind.LIST_TOPICS, client -> client.listTopics().names()).orElse(Set.of());
         return new FreshetException(
                 ErrorCode.NOT_FOUND,
                 "topic \"" + settings.topic() + "\" of " + settings.subject() + " does not exist in Kafka at "

@@ -152,6 +152,15 @@ class ChangeDecoderTest {
     }
 
     @Test
+    void aColumnThatTheEventsSchemaLacksIsReportedUnlessItWasDroppedHere() {
+        Field price = new Field("$price", Type.INTEGER);
+        Schema table = Schema.of(TABLE.field(0), TABLE.field(1), price, price.droppedAt(3));
+        ChangeLog log = ChangeLog.of("DEBEZIUM", table, ID, Map.of(), declared("'type':'string'", "'a'"));
+        assertThat(log.changes()).containsExactly("set [1, a, null, null]");
+        assertThat(log.errors()).singleElement().asString().contains("$price");
+    }
+
+    @Test
     void eachMessageIsReadByItsOwnSchemaDownToNestedValues() {
         String decimals =
                 "'type':'array','items':{'name':'org.apache.kafka.connect.data.Decimal','parameters':{'scale':'%d'}}";

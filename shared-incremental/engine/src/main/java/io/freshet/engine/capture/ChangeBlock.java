@@ -2,6 +2,7 @@ package io.freshet.engine.capture;
 
 import io.freshet.engine.Json;
 import io.freshet.engine.data.Delta;
+import io.freshet.engine.source.KeyedChanges;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -44,7 +45,7 @@ public final class ChangeBlock {
             headerBytes = buffer.position();
         }
 
-        /** Starts a change, which is {@code KeyedChanges.UPSERT} or {@code KeyedChanges.DELETE}. */
+        /** Starts a change, which is {@link KeyedChanges#UPSERT} or {@link KeyedChanges#DELETE}. */
         public void change(int operation) {
             reserve(1).put((byte) operation);
             changes++;

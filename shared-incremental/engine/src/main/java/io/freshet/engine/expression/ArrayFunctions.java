@@ -169,7 +169,8 @@ final class ArrayFunctions {
                         : null,
                 function.binder(),
                 function.isStrict(),
-                true);
+                true,
+                Trend.UNKNOWN);
     }
 
     /** It is NULL if the first argument, an array, is. */

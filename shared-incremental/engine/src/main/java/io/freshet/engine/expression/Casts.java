@@ -28,7 +28,8 @@ final class Casts {
     static final String NAME = "cast";
 
     /** A cast is typed by its target, not by its argument, so no call resolves to it. */
-    static final Overload FUNCTION = Overload.of(NAME, operands -> null, Casts::bind);
+    static final Overload FUNCTION =
+            Overload.of(NAME, operands -> null, Casts::bind).rising();
 
     private static final byte[] TRUE = "true".getBytes(UTF_8);
     private static final byte[] FALSE = "false".getBytes(UTF_8);

@@ -29,9 +29,9 @@ final class DateArithmetic {
     static List<Overload> functions() {
         List<Overload> all = new ArrayList<>();
         for (Type type : List.of(TIMESTAMP, TIMESTAMPTZ, TIME)) {
-            all.add(Overload.fixed("+", shift(0, 1), type, type, INTERVAL));
-            all.add(Overload.fixed("+", shift(1, 1), type, INTERVAL, type));
-            all.add(Overload.fixed("-", shift(0, -1), type, type, INTERVAL));
+            all.add(Overload.fixed("+", shift(0, 1), type, type, INTERVAL).rising());
+            all.add(Overload.fixed("+", shift(1, 1), type, INTERVAL, type).rising());
+            all.add(Overload.fixed("-", shift(0, -1), type, type, INTERVAL).rising());
             all.add(Overload.fixed("-", Kernels.intervals(DateArithmetic::between), INTERVAL, type, type));
         }
         Kernel plusDays =
@@ -39,12 +39,12 @@ final class DateArithmetic {
         Kernel minusDays = Kernels.longs(
                 (in, row) -> Failures.checked(Math.subtractExact(in.longs(0)[row], in.longs(1)[row]), in.result()));
         all.addAll(List.of(
-                Overload.fixed("+", plusDays, DATE, DATE, BIGINT),
-                Overload.fixed("+", plusDays, DATE, BIGINT, DATE),
-                Overload.fixed("-", minusDays, DATE, DATE, BIGINT),
+                Overload.fixed("+", plusDays, DATE, DATE, BIGINT).rising(),
+                Overload.fixed("+", plusDays, DATE, BIGINT, DATE).rising(),
+                Overload.fixed("-", minusDays, DATE, DATE, BIGINT).rising(),
                 Overload.fixed("-", minusDays, INTEGER, DATE, DATE),
-                Overload.fixed("+", atTime(0), TIMESTAMP, DATE, TIME),
-                Overload.fixed("+", atTime(1), TIMESTAMP, TIME, DATE),
+                Overload.fixed("+", atTime(0), TIMESTAMP, DATE, TIME).rising(),
+                Overload.fixed("+", atTime(1), TIMESTAMP, TIME, DATE).rising(),
                 Overload.fixed("+", sum(1), INTERVAL, INTERVAL, INTERVAL),
                 Overload.fixed("-", sum(-1), INTERVAL, INTERVAL, INTERVAL),
                 Overload.fixed("negate", Kernels.intervals(DateArithmetic::negate), INTERVAL, INTERVAL),

@@ -111,7 +111,7 @@ final class DateFunctions {
     }
 
     private static Overload clock(String name, Type type, Kernels.ToLong reading) {
-        return Overload.fixed(name, Kernels.longs(reading), type).nonDeterministic();
+        return Overload.fixed(name, Kernels.longs(reading), type).rising().nonDeterministic();
     }
 
     private static long wallClock(Batch in) {
@@ -121,16 +121,19 @@ final class DateFunctions {
     private static Overload timezone(Type from, Type to) {
         Overload.Typing typing = TextArgument.checking(0, DateFunctions::zone, Overload.takes(to, VARCHAR, from));
         return Overload.of(
-                "timezone",
-                operands -> from.equals(TIMESTAMP) && operands.types().contains(DATE) ? null : typing.resolve(operands),
-                site -> {
-                    TextArgument<ZoneId> zones = new TextArgument<>(site, 0, DateFunctions::zone);
-                    return Kernels.longs((in, row) -> Failures.checked(
-                            to.kind() == Kind.TIMESTAMP
-                                    ? Zones.toLocal(in.longs(1)[row], zones.get(in, row))
-                                    : Zones.toInstant(in.longs(1)[row], zones.get(in, row)),
-                            to));
-                });
+                        "timezone",
+                        operands -> from.equals(TIMESTAMP) && operands.types().contains(DATE)
+                                ? null
+                                : typing.resolve(operands),
+                        site -> {
+                            TextArgument<ZoneId> zones = new TextArgument<>(site, 0, DateFunctions::zone);
+                            return Kernels.longs((in, row) -> Failures.checked(
+                                    to.kind() == Kind.TIMESTAMP
+                                            ? Zones.toLocal(in.longs(1)[row], zones.get(in, row))
+                                            : Zones.toInstant(in.longs(1)[row], zones.get(in, row)),
+                                    to));
+                        })
+                .rising();
     }
 
     private static long fromEpoch(Batch in, int row) {

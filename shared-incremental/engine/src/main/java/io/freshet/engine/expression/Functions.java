@@ -74,4 +74,14 @@ public final class Functions {
         List<ScalarFunction> overloads = Library.overloads(name);
         return !overloads.isEmpty() && overloads.stream().allMatch(ScalarFunction::isStrict);
     }
+
+    /** What a function's overloads on times declare. One that is NULL where it fails is no exact shift. */
+    public static Trend trend(String name) {
+        return Library.overloads(name).stream()
+                .map(ScalarFunction::trend)
+                .filter(trend -> trend != Trend.UNKNOWN)
+                .findFirst()
+                .map(trend -> name.startsWith(TRY) ? Trend.RISING : trend)
+                .orElse(Trend.UNKNOWN);
+    }
 }

@@ -1,6 +1,8 @@
 package io.freshet.engine.expression;
 
-/** Computes the calls that {@link HostFunctions} resolved. It is found by {@code ServiceLoader} wherever a plan runs. */
+import java.util.ServiceLoader;
+
+/** Computes the calls that {@link HostFunctions} resolved. It is found by {@link ServiceLoader} wherever a plan runs. */
 public interface HostEvaluator {
     /** The same as {@link HostFunctions#host}. */
     String host();

@@ -6,7 +6,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link ScalarFunction} made of a typing rule and a maker of kernels. */
 public record Overload(
-        String name, Typing typing, Function<CallSite, Kernel> binder, boolean isStrict, boolean isDeterministic)
+        String name,
+        Typing typing,
+        Function<CallSite, Kernel> binder,
+        boolean isStrict,
+        boolean isDeterministic,
+        Trend trend)
         implements ScalarFunction {
     /** See {@link ScalarFunction#resolve}. */
     @FunctionalInterface
@@ -17,7 +22,7 @@ public record Overload(
 
     /** A strict, deterministic function. */
     public static Overload of(String name, Typing typing, Function<CallSite, Kernel> binder) {
-        return new Overload(name, typing, binder, true, true);
+        return new Overload(name, typing, binder, true, true, Trend.UNKNOWN);
     }
 
     /** A strict, deterministic function of fixed types, whose kernel has no state. */
@@ -38,15 +43,23 @@ public record Overload(
 
     /** The same function, with a kernel that deals with NULL arguments itself. */
     public Overload seeingNulls() {
-        return new Overload(name, typing, binder, false, isDeterministic);
+        return new Overload(name, typing, binder, false, isDeterministic, trend);
     }
 
     public Overload nonDeterministic() {
-        return new Overload(name, typing, binder, isStrict, false);
+        return new Overload(name, typing, binder, isStrict, false, trend);
+    }
+
+    public Overload withTrend(Trend known) {
+        return new Overload(name, typing, binder, isStrict, isDeterministic, known);
+    }
+
+    public Overload rising() {
+        return withTrend(Trend.RISING);
     }
 
     public Overload named(String alias) {
-        return new Overload(alias, typing, binder, isStrict, isDeterministic);
+        return new Overload(alias, typing, binder, isStrict, isDeterministic, trend);
     }
 
     @Override

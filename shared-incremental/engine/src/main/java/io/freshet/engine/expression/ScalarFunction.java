@@ -30,4 +30,8 @@ public interface ScalarFunction {
     default boolean isDeterministic() {
         return true;
     }
+
+    default Trend trend() {
+        return Trend.UNKNOWN;
+    }
 }

@@ -50,14 +50,15 @@ final class Truncation {
 
     private static Overload timestamps(Overload.Typing typing) {
         return Overload.of("date_trunc", TextArgument.checking(0, Truncation::unit, typing), site -> {
-            TextArgument<DateUnit> units = new TextArgument<>(site, 0, Truncation::unit);
-            TextArgument<ZoneId> zones =
-                    site.parameters().size() == 3 ? new TextArgument<>(site, 2, DateFunctions::zone) : null;
-            ZoneId own = site.result().equals(TIMESTAMPTZ) ? site.zone() : ZoneOffset.UTC;
-            return Kernels.longs((in, row) -> Failures.checked(
-                    truncate(in.longs(1)[row], units.get(in, row), zones == null ? own : zones.get(in, row)),
-                    in.result()));
-        });
+                    TextArgument<DateUnit> units = new TextArgument<>(site, 0, Truncation::unit);
+                    TextArgument<ZoneId> zones =
+                            site.parameters().size() == 3 ? new TextArgument<>(site, 2, DateFunctions::zone) : null;
+                    ZoneId own = site.result().equals(TIMESTAMPTZ) ? site.zone() : ZoneOffset.UTC;
+                    return Kernels.longs((in, row) -> Failures.checked(
+                            truncate(in.longs(1)[row], units.get(in, row), zones == null ? own : zones.get(in, row)),
+                            in.result()));
+                })
+                .rising();
     }
 
     /** A unit shorter than a day keeps the offset, so that the two runs of a repeated hour stay apart. */

@@ -16,7 +16,6 @@ public final class SimpleStep implements Step {
     private final String attempt = UUID.randomUUID().toString();
     private long clockMicros = System.currentTimeMillis() * 1000;
     private final List<InputError> errors = new ArrayList<>();
-    private List<Split> splits = List.of();
     private @Nullable Serializable command;
     private @Nullable Serializable report;
     private boolean strict;
@@ -29,11 +28,6 @@ public final class SimpleStep implements Step {
 
     public SimpleStep withCommand(@Nullable Serializable newCommand) {
         command = newCommand;
-        return this;
-    }
-
-    public SimpleStep withSplits(List<Split> newSplits) {
-        splits = List.copyOf(newSplits);
         return this;
     }
 
@@ -87,7 +81,7 @@ public final class SimpleStep implements Step {
 
     @Override
     public List<Split> splits() {
-        return splits;
+        return List.of();
     }
 
     @Override

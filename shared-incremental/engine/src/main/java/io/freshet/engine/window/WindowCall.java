@@ -2,6 +2,7 @@ package io.freshet.engine.window;
 
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
+import io.freshet.engine.aggregate.AggregateFunctions;
 import io.freshet.engine.type.Type;
 import java.io.Serializable;
 import java.util.List;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code ntile} (any integer type): no arguments; the constant is the number of buckets.
  *   <li>{@code lag}, {@code lead}: the value and perhaps a default of the same type; the constant is the offset.
  *   <li>{@code first_value}, {@code last_value}, {@code nth_value}: the value; for the last, the constant is n.
- *   <li>Any name of {@code AggregateFunctions}, with the arguments and type that it has there.
+ *   <li>Any name of {@link AggregateFunctions}, with the arguments and type that it has there.
  * </ul>
  *
  * @param function in lower case

@@ -2,7 +2,6 @@ package io.freshet.iceberg.edit;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
@@ -18,26 +17,23 @@ import io.freshet.iceberg.read.LiveFile;
 import io.freshet.iceberg.read.Positions;
 import io.freshet.iceberg.read.TableImage;
 import io.freshet.iceberg.schema.BoundColumn;
+import io.freshet.iceberg.write.Commits;
 import io.freshet.iceberg.write.DeleteFileWriter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.RowDelta;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.CleanableFailure;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.roaringbitmap.RoaringBitmap;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Commits data files that a host's workers have written to a keyed table, as an upsert.
@@ -47,7 +43,6 @@ import org.slf4j.LoggerFactory;
  * were found, so no race leaves two rows with one key.
  */
 public final class FileEdit {
-    private static final Logger LOG = LoggerFactory.getLogger(FileEdit.class);
     private static final int MOST_RIVALS = 100;
 
     private final Table table;
@@ -85,15 +80,11 @@ public final class FileEdit {
             Lists.reverse(added).forEach(edit::readKeys);
             doubt = edit.commit(removed);
         } catch (RuntimeException e) {
-            added.forEach(file -> discard(table, file.location()));
+            added.forEach(file -> Commits.discard(table.io(), file.location()));
             throw e;
         }
         if (doubt.isPresent()) {
-            throw new FreshetException(
-                    ErrorCode.UNAVAILABLE,
-                    "the outcome of a commit to table \"%s\" is unknown, so look at the table before you repeat the statement: %s"
-                            .formatted(table.name(), FreshetException.describe(doubt.get())),
-                    doubt.get());
+            throw CommitFailures.unknownOutcome(table, doubt.get());
         }
     }
 
@@ -127,14 +118,9 @@ public final class FileEdit {
         for (int attempt = 1; attempt <= MOST_RIVALS; attempt++) {
             table.refresh();
             TableImage head = TableImage.of(table);
-            Long parent = head.snapshotId();
-            RowDelta commit = table.newRowDelta().validateWith(ancestors -> {
-                Snapshot newest = Iterables.getFirst(ancestors, null);
-                return Objects.equals(parent, newest == null ? null : newest.snapshotId());
-            });
-            if (parent != null) {
-                commit.validateFromSnapshot(parent);
-            }
+            RowDelta commit = table.newRowDelta();
+            Commits.assertParent(commit, head.snapshotId());
+            Commits.readLocalManifestsInline(commit, table);
             added.forEach(commit::addRows);
             List<DeleteFile> deleteFiles = DeleteFileWriter.delete(table, commit, added, doomed(head, range, removed));
             try {
@@ -144,18 +130,14 @@ public final class FileEdit {
                 if (!(e instanceof CleanableFailure)) {
                     return Optional.of(e);
                 }
-                deleteFiles.forEach(file -> discard(table, file.location()));
+                deleteFiles.forEach(file -> Commits.discard(table.io(), file.location()));
                 if (!(e instanceof ValidationException || e instanceof CommitFailedException)) {
-                    throw new FreshetException(
-                            ErrorCode.UNAVAILABLE,
-                            "cannot commit to table \"" + table.name() + "\": " + FreshetException.describe(e),
-                            e);
+                    throw CommitFailures.refused(table, e);
                 }
             }
             Backoff.pause(attempt);
         }
-        throw new FreshetException(
-                ErrorCode.CONFLICT, "other writers keep changing table \"" + table.name() + "\"; try again");
+        throw CommitFailures.overtaken(table);
     }
 
     private Map<String, Positions> doomed(TableImage head, KeyRange range, Map<String, Positions> removed) {
@@ -198,14 +180,6 @@ public final class FileEdit {
                         "column \"%s\" of table \"%s\" is part of the primary key, so it cannot be NULL"
                                 .formatted(keySchema.field(column).name(), table.name()));
             }
-        }
-    }
-
-    private static void discard(Table table, String location) {
-        try {
-            table.io().deleteFile(location);
-        } catch (RuntimeException e) {
-            LOG.warn("Could not delete {}, which no commit uses", location, e);
         }
     }
 }

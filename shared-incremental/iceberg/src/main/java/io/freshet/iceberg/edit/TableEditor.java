@@ -2,20 +2,17 @@ package io.freshet.iceberg.edit;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
-import com.google.common.util.concurrent.MoreExecutors;
-import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.type.Schema;
 import io.freshet.iceberg.catalog.Backoff;
-import io.freshet.iceberg.catalog.LocalFileIO;
 import io.freshet.iceberg.read.Deletion;
 import io.freshet.iceberg.read.ImageFiles;
 import io.freshet.iceberg.read.LiveFile;
 import io.freshet.iceberg.read.TableImage;
 import io.freshet.iceberg.write.Arrangement;
+import io.freshet.iceberg.write.Commits;
 import io.freshet.iceberg.write.DeleteFileWriter;
 import io.freshet.iceberg.write.RollingWriter;
 import io.freshet.iceberg.write.WriteTarget;
@@ -36,8 +33,6 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CleanableFailure;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Applies one statement's changes to a plain table as one commit, by merge-on-read.
@@ -47,7 +42,6 @@ import org.slf4j.LoggerFactory;
  * remove the same row.
  */
 public final class TableEditor {
-    private static final Logger LOG = LoggerFactory.getLogger(TableEditor.class);
     private static final String EDIT_ID = "freshet.edit";
     private static final long FILE_BYTES = 128L << 20;
     private static final int MOST_RIVALS = 100;
@@ -89,7 +83,7 @@ public final class TableEditor {
             return applied;
         } finally {
             if (!applied && !editor.inDoubt) {
-                editor.dataFiles.forEach(file -> editor.discard(file.location()));
+                editor.dataFiles.forEach(file -> Commits.discard(table.io(), file.location()));
                 editor.discardDeleteFiles();
             }
         }
@@ -131,7 +125,9 @@ public final class TableEditor {
             head = TableImage.of(now);
             if (Objects.equals(head.snapshotId(), parent.snapshotId())) {
                 if (++failures == MOST_FAILURES) {
-                    throw inDoubt ? unknownOutcome(failure) : refused(failure);
+                    throw inDoubt
+                            ? CommitFailures.unknownOutcome(table, failure)
+                            : CommitFailures.refused(table, failure);
                 }
             } else if (wasApplied(now, parent.snapshotId(), failure)) {
                 return true;
@@ -139,9 +135,7 @@ public final class TableEditor {
                 inDoubt = false;
                 discardDeleteFiles();
                 if (++rivals == MOST_RIVALS) {
-                    throw new FreshetException(
-                            ErrorCode.CONFLICT,
-                            "other writers keep changing table \"" + table.name() + "\"; try again");
+                    throw CommitFailures.overtaken(table);
                 }
             }
             Backoff.pause(rivals + failures);
@@ -150,17 +144,9 @@ public final class TableEditor {
 
     /** Gives null on success. */
     private @Nullable RuntimeException tryCommit(@Nullable Long parent, Targets targets) {
-        RowDelta commit = table.newRowDelta().set(EDIT_ID, id).validateWith(ancestors -> {
-            Snapshot head = Iterables.getFirst(ancestors, null);
-            return Objects.equals(parent, head == null ? null : head.snapshotId());
-        });
-        if (parent != null) {
-            commit.validateFromSnapshot(parent);
-        }
-        if (LocalFileIO.handles(table.location())) {
-            // Iceberg polls its thread pool every 10 ms, which is longer than local manifests take to read.
-            commit.scanManifestsWith(MoreExecutors.newDirectExecutorService());
-        }
+        RowDelta commit = table.newRowDelta().set(EDIT_ID, id);
+        Commits.assertParent(commit, parent);
+        Commits.readLocalManifestsInline(commit, table);
         dataFiles.forEach(commit::addRows);
         for (LiveFile file : targets.emptied()) {
             commit.removeRows(file.file());
@@ -202,7 +188,7 @@ public final class TableEditor {
         } catch (FreshetException e) {
             failure.addSuppressed(e);
         }
-        throw unknownOutcome(failure);
+        throw CommitFailures.unknownOutcome(table, failure);
     }
 
     private boolean holdsOurFiles(TableMetadata now) {
@@ -223,7 +209,7 @@ public final class TableEditor {
                 if (!inDoubt) {
                     throw e;
                 } else if (attempt == MOST_FAILURES) {
-                    throw unknownOutcome(e);
+                    throw CommitFailures.unknownOutcome(table, e);
                 }
                 Backoff.pause(attempt);
             }
@@ -234,31 +220,8 @@ public final class TableEditor {
         return ((HasTableOperations) table).operations().refresh();
     }
 
-    private FreshetException unknownOutcome(RuntimeException cause) {
-        return new FreshetException(
-                ErrorCode.UNAVAILABLE,
-                "the outcome of a commit to table \"%s\" is unknown, so look at the table before you repeat the statement: %s"
-                        .formatted(table.name(), FreshetException.describe(cause)),
-                cause);
-    }
-
-    private FreshetException refused(RuntimeException cause) {
-        return new FreshetException(
-                ErrorCode.UNAVAILABLE,
-                "cannot commit to table \"" + table.name() + "\": " + FreshetException.describe(cause),
-                cause);
-    }
-
     private void discardDeleteFiles() {
-        deleteFiles.forEach(file -> discard(file.location()));
+        deleteFiles.forEach(file -> Commits.discard(table.io(), file.location()));
         deleteFiles.clear();
-    }
-
-    private void discard(String location) {
-        try {
-            table.io().deleteFile(location);
-        } catch (RuntimeException e) {
-            LOG.warn("Could not delete {}, which no commit uses", location, e);
-        }
     }
 }

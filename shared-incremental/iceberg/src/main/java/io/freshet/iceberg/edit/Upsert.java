@@ -1,6 +1,5 @@
 package io.freshet.iceberg.edit;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.freshet.engine.ErrorCode;
@@ -15,6 +14,7 @@ import io.freshet.iceberg.read.Positions;
 import io.freshet.iceberg.read.StagedFile;
 import io.freshet.iceberg.read.TableImage;
 import io.freshet.iceberg.schema.BoundColumn;
+import io.freshet.iceberg.write.Commits;
 import io.freshet.iceberg.write.DeleteFileWriter;
 import io.freshet.iceberg.write.Offload;
 import java.util.ArrayList;
@@ -22,7 +22,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -31,7 +30,6 @@ import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.RowDelta;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
@@ -117,8 +115,7 @@ public final class Upsert {
             }
             Backoff.pause(attempt);
         }
-        throw new FreshetException(
-                ErrorCode.CONFLICT, "other writers keep changing table \"" + table.name() + "\"; try again");
+        throw CommitFailures.overtaken(table);
     }
 
     private boolean tryCommit(Transaction transaction, @Nullable Batch batch, boolean first) {
@@ -136,15 +133,12 @@ public final class Upsert {
             update = append;
         } else {
             RowDelta delta = transaction.newRowDelta();
-            Optional.ofNullable(head.snapshotId()).ifPresent(delta::validateFromSnapshot);
             added.forEach(delta::addRows);
             deleteFiles = DeleteFileWriter.delete(table, delta, added, deleted, offload);
             update = delta;
         }
-        update.validateWith(ancestors -> {
-            Snapshot parent = Iterables.getFirst(ancestors, null);
-            return Objects.equals(head.snapshotId(), parent == null ? null : parent.snapshotId());
-        });
+        Commits.assertParent(update, head.snapshotId());
+        Commits.readLocalManifestsInline(update, table);
         try {
             update.commit();
             if (batch != null) {
@@ -164,7 +158,7 @@ public final class Upsert {
                         e);
             }
             LOG.debug("Another writer overtook an upsert into {}", table.name(), e);
-            deleteFiles.forEach(file -> delete(table.io(), file.location()));
+            deleteFiles.forEach(file -> Commits.discard(table.io(), file.location()));
             return false;
         }
     }
@@ -227,15 +221,7 @@ public final class Upsert {
 
     /** Removes a writer's files, which no commit may have been given. */
     public static void discard(FileIO io, UpsertWriter.Written written) {
-        written.files().forEach(file -> delete(io, file.location()));
-        Optional.ofNullable(written.keys()).ifPresent(keys -> delete(io, keys.location()));
-    }
-
-    private static void delete(FileIO io, String location) {
-        try {
-            io.deleteFile(location);
-        } catch (RuntimeException e) {
-            LOG.warn("Could not delete {}, which no commit uses", location, e);
-        }
+        written.files().forEach(file -> Commits.discard(io, file.location()));
+        Optional.ofNullable(written.keys()).ifPresent(keys -> Commits.discard(io, keys.location()));
     }
 }

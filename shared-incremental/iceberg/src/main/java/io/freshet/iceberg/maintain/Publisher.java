@@ -10,6 +10,7 @@ import io.freshet.iceberg.catalog.Transactions;
 import io.freshet.iceberg.read.StagedFile;
 import io.freshet.iceberg.upkeep.Orphans;
 import io.freshet.iceberg.upkeep.TableUpkeep;
+import io.freshet.iceberg.write.Commits;
 import io.freshet.iceberg.write.DeleteFileWriter;
 import io.freshet.iceberg.write.Offload;
 import java.time.Duration;
@@ -184,6 +185,7 @@ record Publisher(
             update = delta;
         }
         stamp.forEach(update::set);
+        Commits.readLocalManifestsInline(update, table);
         try {
             update.commit();
             return deleteFiles;

@@ -84,10 +84,6 @@ public final class Positions implements Serializable {
         return other.isEmpty() ? this : new Positions(RoaringBitmap.andNot(bitmap, other.bitmap));
     }
 
-    public Positions intersection(Positions other) {
-        return new Positions(RoaringBitmap.and(bitmap, other.bitmap));
-    }
-
     /** Hands over the positions in ascending order. */
     public void forEach(LongConsumer action) {
         bitmap.forEach((IntConsumer) action::accept);

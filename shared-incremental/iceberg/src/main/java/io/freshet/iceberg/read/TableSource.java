@@ -68,6 +68,38 @@ public final class TableSource implements Source {
         this.oneLane = oneLane;
     }
 
+    /** A source that looks at the table again whenever it is asked for its end. */
+    public static TableSource following(Table table, Schema schema, boolean appendOnly, boolean oneLane) {
+        Supplier<TableImage> latest = () -> {
+            table.refresh();
+            return imageOf(table);
+        };
+        return new TableSource(table, schema, latest, appendOnly, oneLane);
+    }
+
+    /** The end of a source that is {@link #following} a table, as this table object last saw it. */
+    public static String endOf(Table table) {
+        return position(imageOf(table));
+    }
+
+    /** A change of schema makes no snapshot, yet can give a name to another column. So the position notes the schema in force. */
+    private static TableImage imageOf(Table table) {
+        TableImage image = TableImage.of(table);
+        TableImage.Anchor anchor = image.anchor();
+        return anchor == null
+                ? image
+                : new TableImage(
+                        image.metadataLocation(),
+                        image.snapshotId(),
+                        new TableImage.Anchor(
+                                anchor.tableUuid(),
+                                anchor.manifestList(),
+                                anchor.sequenceNumber(),
+                                table.schema().schemaId()),
+                        List.of(),
+                        Map.of());
+    }
+
     /** The position after all rows of an image. */
     public static String position(TableImage image) {
         return TablePosition.of(image).text();
@@ -131,13 +163,22 @@ public final class TableSource implements Source {
         }
     }
 
+    /** Notes the columns that will be read, so that the next range fails if one of them has been replaced. */
+    public void announce(List<Integer> columns) {
+        use(columns);
+    }
+
     @Override
     public SplitReader.Factory readers(List<Integer> columns) {
+        return new TableReader(new FileReader(table), use(columns), false);
+    }
+
+    private List<BoundColumn> use(List<Integer> columns) {
         List<BoundColumn> bound = BoundColumn.bind(schema.select(columns), table);
         for (int index = 0; index < bound.size(); index++) {
             fieldsInUse.put(columns.get(index), bound.get(index).field());
         }
-        return new TableReader(new FileReader(table), bound, false);
+        return bound;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.freshet.iceberg.schema;
 
+import io.freshet.engine.ErrorCode;
 import io.freshet.engine.Options;
 import io.freshet.engine.type.Schema;
 import java.util.List;
@@ -28,7 +29,7 @@ public record TableLayout(int formatVersion, PartitionSpec partitioning, SortOrd
      * Reads the layout's options, such as {@code partitioning = 'day(ts), bucket(id, 8), region'} and
      * {@code sorted_by = 'a, b DESC NULLS LAST'}.
      *
-     * @throws FreshetException with {@code ErrorCode.INVALID_OPTION} if they are misspelt or do not fit the columns
+     * @throws FreshetException with {@link ErrorCode#INVALID_OPTION} if they are misspelt or do not fit the columns
      */
     public static TableLayout parse(Options options, Schema columns) {
         int formatVersion = options.number(FORMAT_VERSION, 2, 3).orElse(2L).intValue();

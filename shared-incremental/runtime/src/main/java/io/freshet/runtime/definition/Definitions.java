@@ -2,6 +2,7 @@ package io.freshet.runtime.definition;
 
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
+import io.freshet.iceberg.catalog.CatalogSpec;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -88,6 +89,13 @@ public record Definitions(List<Definition> all, List<Unowned> unowned) {
     public Optional<SinkDefinition> streamInto(String tableId) {
         return ofType(SinkDefinition.class).stream()
                 .filter(sink -> tableId.equals(sink.tableId()))
+                .findFirst();
+    }
+
+    /** The first definition of a kind whose table is at a place, given the deployment's own catalog. */
+    public <T extends Definition.Located> Optional<T> at(TablePlace place, CatalogSpec own, Class<T> type) {
+        return ofType(type).stream()
+                .filter(table -> table.place().sameTable(place, own))
                 .findFirst();
     }
 

@@ -38,6 +38,11 @@ public record TablePlace(
                 && Objects.equals(mine.warehouse(), theirs.warehouse());
     }
 
+    /** Whether this is in the deployment's own catalog, even if it spells that out. */
+    public boolean isInOwnCatalog(CatalogSpec own) {
+        return sameTable(new TablePlace(null, namespace, name), own);
+    }
+
     @Override
     public String toString() {
         return namespace + "." + name;

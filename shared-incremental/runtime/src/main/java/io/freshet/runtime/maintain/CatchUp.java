@@ -129,7 +129,9 @@ final class CatchUp {
             try {
                 Source source = target.source();
                 String from = requireNonNull(job.positions().get(target.id()));
-                Stepper.announce(source, target.id(), List.of(job));
+                if (source instanceof TableSource table) {
+                    table.announce(Job.columnsRead(List.of(job), target.id()));
+                }
                 Source.Range range = source.next(from, target.position(), Math.max(1, stepRows / pending.size()));
                 long backlog = source.backlog(range.end(), target.position());
                 reads.put(target.id(), new Stepper.Read(source, range.splits(), target.external(), backlog == 0));

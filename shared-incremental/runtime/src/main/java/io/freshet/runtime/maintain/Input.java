@@ -6,7 +6,6 @@ import io.freshet.engine.FreshetException;
 import io.freshet.engine.capture.LogSource;
 import io.freshet.engine.plan.Watermark;
 import io.freshet.engine.source.Source;
-import io.freshet.iceberg.read.TableImage;
 import io.freshet.iceberg.read.TableSource;
 import io.freshet.runtime.control.EpochRecord;
 import io.freshet.runtime.definition.Definition;
@@ -18,8 +17,6 @@ import io.freshet.runtime.definition.TablePlace;
 import io.freshet.runtime.definition.ViewDefinition;
 import io.freshet.runtime.deployment.Deployment;
 import io.freshet.runtime.deployment.Spools;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -165,29 +162,7 @@ final class Input implements AutoCloseable {
     }
 
     private Source follow(Table followed, boolean inOrder) {
-        Supplier<TableImage> now = () -> {
-            followed.refresh();
-            return imageOf(followed);
-        };
-        return new TableSource(followed, definition.columns(), now, definition.appendOnly(), inOrder);
-    }
-
-    /** A change of schema makes no snapshot, yet can give a name to another column. So the position notes the schema in force. */
-    private static TableImage imageOf(Table table) {
-        TableImage image = TableImage.of(table);
-        TableImage.Anchor anchor = image.anchor();
-        return anchor == null
-                ? image
-                : new TableImage(
-                        image.metadataLocation(),
-                        image.snapshotId(),
-                        new TableImage.Anchor(
-                                anchor.tableUuid(),
-                                anchor.manifestList(),
-                                anchor.sequenceNumber(),
-                                table.schema().schemaId()),
-                        List.of(),
-                        Map.of());
+        return TableSource.following(followed, definition.columns(), definition.appendOnly(), inOrder);
     }
 
     /** Asks for a poll that comes after this ticket. */
@@ -300,7 +275,7 @@ final class Input implements AutoCloseable {
                 && found.schema().schemaId() == loaded.schema().schemaId()) {
             return new Poll(open, loaded, open.end(), ticket, now);
         }
-        return new Poll(follow(found, false), found, TableSource.position(imageOf(found)), ticket, now);
+        return new Poll(follow(found, false), found, TableSource.endOf(found), ticket, now);
     }
 
     private void polled(Poll poll) {

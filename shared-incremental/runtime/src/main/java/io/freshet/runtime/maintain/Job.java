@@ -2,9 +2,12 @@ package io.freshet.runtime.maintain;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.expression.HostEvaluator;
+import io.freshet.engine.plan.Plan;
+import io.freshet.engine.stage.Dataflow;
 import io.freshet.iceberg.maintain.TableRecord;
 import io.freshet.iceberg.read.TableImage;
 import io.freshet.iceberg.read.TableSource;
@@ -14,6 +17,7 @@ import io.freshet.runtime.definition.Queued;
 import io.freshet.runtime.definition.SinkDefinition;
 import io.freshet.sql.statement.ObjectKind;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -305,5 +309,11 @@ final class Job {
     Optional<FreshetException> failureSince(long requestTicket) {
         return trouble.since(requestTicket)
                 .or(() -> output.trouble().since(requestTicket).filter(unused -> !paused()));
+    }
+
+    /** The columns of a relation that any of the jobs reads. */
+    static List<Integer> columnsRead(List<Job> readers, String relationId) {
+        List<Plan> plans = Lists.transform(readers, job -> job.definition().plan());
+        return requireNonNull(Dataflow.columnsRead(plans).get(relationId));
     }
 }

@@ -17,7 +17,6 @@ import io.freshet.engine.stage.StageWork;
 import io.freshet.engine.stage.StepFacts;
 import io.freshet.engine.stage.TaskReport;
 import io.freshet.engine.time.EventTimes;
-import io.freshet.iceberg.read.TableSource;
 import io.freshet.runtime.deployment.Deployment;
 import io.freshet.runtime.execute.StageExecutor;
 import java.io.Serializable;
@@ -168,15 +167,6 @@ final class Stepper {
 
     private void noteErrors(String owner, List<InputError> found) {
         shared.relationsOf(owner).forEach(id -> tally.addErrors(id, errors.add(id, found, deployment.nowMillis())));
-    }
-
-    /** Tells a table's source which columns are in use, so that its next range fails if one of them has been replaced. */
-    static void announce(Source source, String id, List<Job> readers) {
-        if (source instanceof TableSource) {
-            source.readers(requireNonNull(Dataflow.columnsRead(
-                            Lists.transform(readers, job -> job.definition().plan()))
-                    .get(id)));
-        }
     }
 
     /** Whether a step of these jobs would have something to do even with no input. */

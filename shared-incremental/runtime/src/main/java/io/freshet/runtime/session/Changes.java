@@ -179,11 +179,9 @@ final class Changes {
     }
 
     private Result edit(String verb, TableDefinition definition, Function<FixedInput, Edit> editor) {
-        call.names().definitions().ofType(SinkDefinition.class).stream()
-                .filter(sink -> sink.place()
-                        .sameTable(
-                                definition.place(), call.deployment().settings().catalog()))
-                .findFirst()
+        call.names()
+                .definitions()
+                .at(definition.place(), call.deployment().settings().catalog(), SinkDefinition.class)
                 .ifPresent(sink -> {
                     throw new FreshetException(
                             ErrorCode.CONFLICT,

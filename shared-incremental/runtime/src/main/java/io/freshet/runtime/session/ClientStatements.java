@@ -12,6 +12,7 @@ import io.freshet.engine.type.Schema;
 import io.freshet.engine.type.Type;
 import io.freshet.runtime.Access;
 import io.freshet.runtime.Answer;
+import io.freshet.runtime.ClientSession;
 import io.freshet.runtime.Description;
 import io.freshet.runtime.HostRelations;
 import io.freshet.runtime.Parameter;
@@ -43,7 +44,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs and describes the statements of one {@code ClientSession}.
+ * Runs and describes the statements of one {@link ClientSession}.
  *
  * <p>A query that filters one view by key is planned once for all the values that it compares. From then on it costs the
  * reading of its tokens and one probe of a recent moment of the view.

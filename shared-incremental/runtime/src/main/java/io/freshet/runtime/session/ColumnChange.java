@@ -56,9 +56,6 @@ import org.jspecify.annotations.Nullable;
  * so their state holds.
  */
 final class ColumnChange {
-    /** Starts the name under which a dropped column keeps its place in the state of a table with a source of its own. */
-    private static final String DROPPED = "$dropped";
-
     private static final int COMMIT_ATTEMPTS = 10;
 
     private final Alteration alteration;
@@ -155,7 +152,7 @@ final class ColumnChange {
     private ViewDefinition fedBy(ViewDefinition table, Schema read) {
         SourceDefinition source = table.ownSource().orElseThrow();
         SourceDefinition changed = source.withSpec(checked(source.spec().withSchema(read)));
-        Plan plan = ColumnChanges.keeping(FeedPlans.of(changed), name -> !name.startsWith(DROPPED));
+        Plan plan = ColumnChanges.keeping(FeedPlans.of(changed), column -> !column.isDropped());
         return table.replanned(plan, table.revision())
                 .withFeed(requireNonNull(table.feed()).withSource(changed));
     }
@@ -244,9 +241,7 @@ final class ColumnChange {
                 table,
                 new Schema(Lists.transform(
                         read.fields(),
-                        field -> field.name().equals(name)
-                                ? new Field(DROPPED + read.indexOf(name), field.type())
-                                : field)));
+                        field -> field.name().equals(name) ? field.droppedAt(read.indexOf(name)) : field)));
     }
 
     private void checkOwnUses(int position, @Nullable Table stored) {

@@ -20,6 +20,7 @@ import io.freshet.sql.statement.ObjectKind;
 import io.freshet.sql.statement.Statement;
 import io.freshet.sql.statement.Upstream;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,20 @@ final class Creation {
 
     static Options optionsOf(ObjectKind kind, Statement.Create statement) {
         return new Options(kind.noun() + " \"" + statement.name().name() + "\"", statement.options());
+    }
+
+    /** The catalog that a source's or a sink's options or connection name; absent for the deployment's own. */
+    static @Nullable CatalogSpec catalog(
+            ObjectKind kind, Statement.Create statement, Options options, Optional<ConnectionDefinition> connection) {
+        if (Collections.disjoint(statement.options().keySet(), CatalogSpec.OPTION_NAMES)) {
+            return connection.map(ConnectionDefinition::catalog).orElse(null);
+        }
+        if (connection.isPresent()) {
+            throw new FreshetException(
+                    ErrorCode.INVALID_OPTION,
+                    "a " + kind.noun() + " takes either a connection or a catalog's options, not both");
+        }
+        return CatalogSpec.fromOptions(options);
     }
 
     static @Nullable Long commitSeconds(Options options) {

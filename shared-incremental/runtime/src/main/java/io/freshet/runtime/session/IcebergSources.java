@@ -19,11 +19,9 @@ import io.freshet.runtime.definition.TablePlace;
 import io.freshet.runtime.deployment.Tables;
 import io.freshet.sql.statement.ObjectKind;
 import io.freshet.sql.statement.Statement;
-import java.util.Collections;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.Table;
-import org.jspecify.annotations.Nullable;
 
 /** CREATE SOURCE with {@code connector = 'iceberg'}: a name for a table in any catalog, which views follow through all its changes. */
 final class IcebergSources {
@@ -58,7 +56,7 @@ final class IcebergSources {
         Optional<ConnectionDefinition> connection =
                 options.get("connection").map(SessionSettings::nameOf).map(call.names()::connection);
         TablePlace place = new TablePlace(
-                catalog(statement, options, connection),
+                Creation.catalog(ObjectKind.SOURCE, statement, options, connection),
                 options.require("database.name"),
                 options.require("table.name"));
         if (place.namespace().equals(ControlTable.NAMESPACE)) {
@@ -83,23 +81,9 @@ final class IcebergSources {
 
     /** A source must not show more of a table in the deployment's own catalog than its user may read. */
     static void checkSelect(Call call, TablePlace place, Set<String> columns) {
-        if (place.sameTable(
-                new TablePlace(null, place.namespace(), place.name()),
-                call.deployment().settings().catalog())) {
+        if (place.isInOwnCatalog(call.deployment().settings().catalog())) {
             call.access().checkSelect(place.namespace(), place.name(), columns);
         }
-    }
-
-    private static @Nullable CatalogSpec catalog(
-            Statement.Create statement, Options options, Optional<ConnectionDefinition> connection) {
-        if (Collections.disjoint(statement.options().keySet(), CatalogSpec.OPTION_NAMES)) {
-            return connection.map(ConnectionDefinition::catalog).orElse(null);
-        }
-        if (connection.isPresent()) {
-            throw new FreshetException(
-                    ErrorCode.INVALID_OPTION, "a source takes either a connection or a catalog's options, not both");
-        }
-        return CatalogSpec.fromOptions(options);
     }
 
     private static Schema columns(Statement.CreateRelation statement, Table table) {

@@ -29,7 +29,6 @@ import io.freshet.sql.rewrite.SinkPlans;
 import io.freshet.sql.statement.Name;
 import io.freshet.sql.statement.ObjectKind;
 import io.freshet.sql.statement.Statement;
-import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -82,7 +81,7 @@ final class SinkCreation {
         Optional<ConnectionDefinition> connection =
                 options.get("connection").map(SessionSettings::nameOf).map(call.names()::connection);
         TablePlace place = new TablePlace(
-                catalog(statement, options, connection),
+                Creation.catalog(ObjectKind.SINK, statement, options, connection),
                 options.require("database.name"),
                 options.require("table.name"));
         if (place.namespace().equals(ControlTable.NAMESPACE)) {
@@ -111,9 +110,7 @@ final class SinkCreation {
         refuseLoop(sink, sink.place());
         tables.lake(place.catalog()).check();
         Optional<Table> existing = tables.find(place);
-        if (place.sameTable(
-                new TablePlace(null, place.namespace(), place.name()),
-                call.deployment().settings().catalog())) {
+        if (place.isInOwnCatalog(call.deployment().settings().catalog())) {
             for (Access.Action action : existing.isPresent()
                     ? List.of(Access.Action.INSERT, Access.Action.DELETE)
                     : List.of(Access.Action.CREATE)) {
@@ -166,18 +163,6 @@ final class SinkCreation {
         }
         options.require("type");
         return options;
-    }
-
-    private static @Nullable CatalogSpec catalog(
-            Statement.CreateSink statement, Options options, Optional<ConnectionDefinition> connection) {
-        if (Collections.disjoint(statement.options().keySet(), CatalogSpec.OPTION_NAMES)) {
-            return connection.map(ConnectionDefinition::catalog).orElse(null);
-        }
-        if (connection.isPresent()) {
-            throw new FreshetException(
-                    ErrorCode.INVALID_OPTION, "a sink takes either a connection or a catalog's options, not both");
-        }
-        return CatalogSpec.fromOptions(options);
     }
 
     Shaped shape(Statement.CreateSink statement) {

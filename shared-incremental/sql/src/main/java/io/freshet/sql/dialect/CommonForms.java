@@ -6,6 +6,7 @@ import static io.freshet.sql.dialect.Parameter.CONSTANT;
 import static io.freshet.sql.dialect.Parameter.DOUBLE;
 import static io.freshet.sql.dialect.Parameter.INTERVAL;
 import static io.freshet.sql.dialect.Parameter.MAP;
+import static io.freshet.sql.dialect.Parameter.MOMENT;
 import static io.freshet.sql.dialect.Parameter.TEXT;
 import static io.freshet.sql.dialect.Parameter.WHOLE;
 import static java.util.Objects.requireNonNull;
@@ -15,6 +16,7 @@ import io.freshet.engine.type.Field;
 import io.freshet.engine.type.Kind;
 import io.freshet.engine.type.Type;
 import java.util.List;
+import java.util.function.BinaryOperator;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
@@ -83,8 +85,21 @@ final class CommonForms {
         return Terms.plain("case", converted).with(Detail.common(values));
     }
 
+    /** The sums and differences of two intervals, and of a moment and an interval, which {@code shift} adds to it. */
+    static void addShifts(FunctionTable operators, BinaryOperator<Term> shift) {
+        for (String symbol : List.of("+", "-")) {
+            operators.add(symbol, operands -> combine(symbol, operands), INTERVAL, INTERVAL);
+            operators.add(
+                    symbol,
+                    operands -> shift.apply(operands.get(0), signed(symbol, operands.get(1))),
+                    MOMENT,
+                    INTERVAL);
+        }
+        operators.add("+", operands -> shift.apply(operands.get(1), signed("+", operands.get(0))), INTERVAL, MOMENT);
+    }
+
     /** The sum or difference of two intervals that count the same thing. */
-    static Term combine(String operator, List<Term> intervals) {
+    private static Term combine(String operator, List<Term> intervals) {
         Detail detail = Detail.common(intervals);
         if (detail.span() == Detail.Span.UNKNOWN) {
             throw Terms.unsupported("mixing months with days or times in one interval");

@@ -15,6 +15,9 @@ abstract class Conversions {
     /** Converts a value that has a type, and another than the target. */
     abstract Term convert(Term value, Type target);
 
+    /** A literal such as {@code DATE '2025-01-31'}. */
+    abstract Term literal(String text, Type type);
+
     /** The type that holds both of two different numeric types, if there is one. */
     abstract @Nullable Type commonNumber(Type left, Type right);
 

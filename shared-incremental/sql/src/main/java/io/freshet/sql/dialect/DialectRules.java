@@ -1,5 +1,6 @@
 package io.freshet.sql.dialect;
 
+import io.freshet.engine.FreshetException;
 import io.freshet.engine.aggregate.AggregateFunctions;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.type.Type;
@@ -13,7 +14,7 @@ import org.apache.calcite.sql.SqlNode;
 
 /**
  * The decisions on which hosts differ. The binder knows the shape of a query, and asks its dialect for every type and
- * function. A refusal is a {@code FreshetException} without a position, which the binder adds.
+ * function. A refusal is a {@link FreshetException} without a position, which the binder adds.
  */
 public interface DialectRules {
     static DialectRules of(QueryContext context) {

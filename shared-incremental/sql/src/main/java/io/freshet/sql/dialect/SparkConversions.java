@@ -52,6 +52,7 @@ final class SparkConversions extends Conversions {
         return ansi ? result : Terms.quiet(result, operands);
     }
 
+    @Override
     Term literal(String text, Type type) {
         return switch (type.kind()) {
             case DECIMAL -> Literals.decimal(text);

@@ -5,40 +5,25 @@ import io.freshet.engine.plan.Expression;
 import io.freshet.engine.type.Type;
 import io.freshet.sql.Dialect;
 import io.freshet.sql.QueryContext;
-import io.freshet.sql.syntax.TypeNames;
 import io.freshet.sql.syntax.WrittenType;
-import java.math.BigDecimal;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.sql.SqlNode;
 
 /** Spark's meaning, in or out of ANSI mode. A call that no table here answers exactly goes to Spark itself. */
-final class SparkRules implements DialectRules {
+final class SparkRules extends HostRules<SparkConversions> {
     private final boolean ansi;
-    private final SparkConversions conversions;
     private final SparkFallback fallback;
-    private final FunctionTable operators;
-    private final FunctionTable functions;
 
     SparkRules(QueryContext context) {
+        super(Dialect.SPARK, new SparkConversions(context.zone(), context.dialect() == Dialect.SPARK_ANSI));
         ansi = context.dialect() == Dialect.SPARK_ANSI;
-        conversions = new SparkConversions(context.zone(), ansi);
         fallback = new SparkFallback(context.functions(), context.zone());
-        operators = new FunctionTable(conversions::cast);
-        functions = new FunctionTable(conversions::cast);
-        CommonForms.addOperators(operators, conversions);
-        CommonForms.addFunctions(functions, conversions);
         new SparkOperators(conversions).addTo(operators, functions);
         new SparkTimes(conversions).addTo(operators, functions);
         new SparkNumbers(conversions).addTo(functions);
         SparkTexts.addTo(operators, functions, conversions);
-    }
-
-    @Override
-    public String fold(String name) {
-        return name.toLowerCase(Locale.ROOT);
     }
 
     @Override
@@ -67,26 +52,6 @@ final class SparkRules implements DialectRules {
     }
 
     @Override
-    public Expression number(BigDecimal value, boolean hasExponent) {
-        return Literals.number(value);
-    }
-
-    @Override
-    public Term string(String content) {
-        return Terms.text(content);
-    }
-
-    @Override
-    public WrittenType type(SqlNode name) {
-        return TypeNames.written(name, Dialect.SPARK);
-    }
-
-    @Override
-    public Term typedLiteral(String text, WrittenType type) {
-        return conversions.literal(text, type.type());
-    }
-
-    @Override
     public Term cast(Term value, WrittenType target, boolean lenient) {
         Term result = fallback.cast(
                 value,
@@ -101,11 +66,6 @@ final class SparkRules implements DialectRules {
                 : result;
     }
 
-    @Override
-    public Term cast(Term value, Type target) {
-        return conversions.cast(value, target);
-    }
-
     /** Spark stores by ANSI's rules in either mode. As in the shell, a quoted literal is read as the column's type. */
     @Override
     public Expression assign(Term value, Type target) {
@@ -116,11 +76,6 @@ final class SparkRules implements DialectRules {
     }
 
     @Override
-    public Optional<Type> commonType(List<Type> types) {
-        return conversions.commonType(types);
-    }
-
-    @Override
     public Set<String> infixOperators() {
         return Set.of("||", "&", "|", "^", "<=>", "div", "rlike", "not rlike");
     }
@@ -128,11 +83,6 @@ final class SparkRules implements DialectRules {
     @Override
     public Term operator(String name, List<Term> operands) {
         return fallback.operator(name, operands, () -> operators.call(name, operands));
-    }
-
-    @Override
-    public Set<String> functionNames() {
-        return functions.names();
     }
 
     @Override

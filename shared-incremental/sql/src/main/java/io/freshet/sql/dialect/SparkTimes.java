@@ -3,7 +3,6 @@ package io.freshet.sql.dialect;
 import static io.freshet.sql.dialect.Parameter.ANY;
 import static io.freshet.sql.dialect.Parameter.CONSTANT;
 import static io.freshet.sql.dialect.Parameter.DATE;
-import static io.freshet.sql.dialect.Parameter.INTERVAL;
 import static io.freshet.sql.dialect.Parameter.MOMENT;
 import static io.freshet.sql.dialect.Parameter.SMALL;
 import static io.freshet.sql.dialect.Parameter.TEXT;
@@ -39,17 +38,10 @@ final class SparkTimes {
     }
 
     void addTo(FunctionTable operators, FunctionTable table) {
+        CommonForms.addShifts(operators, this::shift);
         for (String symbol : List.of("+", "-")) {
-            operators.add(symbol, operands -> CommonForms.combine(symbol, operands), INTERVAL, INTERVAL);
-            operators.add(
-                    symbol,
-                    operands -> shift(operands.get(0), CommonForms.signed(symbol, operands.get(1))),
-                    MOMENT,
-                    INTERVAL);
             operators.add(symbol, FunctionTable.plain(symbol), DATE, SMALL);
         }
-        operators.add(
-                "+", operands -> shift(operands.get(1), CommonForms.signed("+", operands.get(0))), INTERVAL, MOMENT);
         operators.add("-", this::elapsed, MOMENT, MOMENT);
 
         addFields(table);

@@ -76,6 +76,7 @@ final class TrinoConversions extends Conversions {
         return zoneName(session.getId());
     }
 
+    @Override
     Term literal(String text, Type type) {
         if (type.kind() == Kind.DECIMAL) {
             return Literals.decimal(text);

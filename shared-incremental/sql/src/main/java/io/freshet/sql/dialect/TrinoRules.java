@@ -3,38 +3,23 @@ package io.freshet.sql.dialect;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.type.Type;
 import io.freshet.sql.Dialect;
-import io.freshet.sql.syntax.TypeNames;
 import io.freshet.sql.syntax.WrittenType;
-import java.math.BigDecimal;
 import java.time.ZoneId;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.sql.SqlNode;
 
 /** Trino's meaning. Trino has checked the query before it gets here, so what it would refuse is not always refused. */
-final class TrinoRules implements DialectRules {
-    private final TrinoConversions conversions;
-    private final FunctionTable operators;
-    private final FunctionTable functions;
+final class TrinoRules extends HostRules<TrinoConversions> {
 
     TrinoRules(ZoneId zone) {
-        conversions = new TrinoConversions(zone);
-        operators = new FunctionTable(conversions::cast);
-        functions = new FunctionTable(conversions::cast);
-        CommonForms.addOperators(operators, conversions);
-        CommonForms.addFunctions(functions, conversions);
+        super(Dialect.TRINO, new TrinoConversions(zone));
         new TrinoOperators(conversions).addTo(operators, functions);
         new TrinoTimes(conversions).addTo(operators, functions);
         new TrinoContainers(conversions).addTo(operators, functions);
         TrinoNumbers.addTo(functions);
         TrinoTexts.addTo(operators, functions);
-    }
-
-    @Override
-    public String fold(String name) {
-        return name.toLowerCase(Locale.ROOT);
     }
 
     @Override
@@ -48,44 +33,14 @@ final class TrinoRules implements DialectRules {
     }
 
     @Override
-    public Expression number(BigDecimal value, boolean hasExponent) {
-        return Literals.number(value);
-    }
-
-    @Override
-    public Term string(String content) {
-        return Terms.text(content);
-    }
-
-    @Override
-    public WrittenType type(SqlNode name) {
-        return TypeNames.written(name, Dialect.TRINO);
-    }
-
-    @Override
-    public Term typedLiteral(String text, WrittenType type) {
-        return conversions.literal(text, type.type());
-    }
-
-    @Override
     public Term cast(Term value, WrittenType target, boolean lenient) {
         Term result = conversions.cast(value, target);
         return lenient ? Terms.quiet(result, List.of(value)) : result;
     }
 
     @Override
-    public Term cast(Term value, Type target) {
-        return conversions.cast(value, target);
-    }
-
-    @Override
     public Expression assign(Term value, Type target) {
         return cast(value, target).expression();
-    }
-
-    @Override
-    public Optional<Type> commonType(List<Type> types) {
-        return conversions.commonType(types);
     }
 
     @Override
@@ -96,11 +51,6 @@ final class TrinoRules implements DialectRules {
     @Override
     public Term operator(String name, List<Term> operands) {
         return operators.call(name, operands);
-    }
-
-    @Override
-    public Set<String> functionNames() {
-        return functions.names();
     }
 
     @Override

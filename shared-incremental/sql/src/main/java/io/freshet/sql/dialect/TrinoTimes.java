@@ -39,16 +39,7 @@ final class TrinoTimes {
     }
 
     void addTo(FunctionTable operators, FunctionTable table) {
-        for (String symbol : List.of("+", "-")) {
-            operators.add(symbol, operands -> CommonForms.combine(symbol, operands), INTERVAL, INTERVAL);
-            operators.add(
-                    symbol,
-                    operands -> shift(operands.get(0), CommonForms.signed(symbol, operands.get(1))),
-                    MOMENT,
-                    INTERVAL);
-        }
-        operators.add(
-                "+", operands -> shift(operands.get(1), CommonForms.signed("+", operands.get(0))), INTERVAL, MOMENT);
+        CommonForms.addShifts(operators, TrinoTimes::shift);
         operators.add("-", this::elapsed, MOMENT, MOMENT);
         operators.add("timezone", operands -> inZone(operands.get(1), operands.get(0)), CONSTANT, MOMENT);
 

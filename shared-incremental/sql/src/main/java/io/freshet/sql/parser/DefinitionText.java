@@ -2,14 +2,19 @@ package io.freshet.sql.parser;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.type.Field;
+import io.freshet.engine.type.Schema;
 import io.freshet.sql.Dialect;
 import io.freshet.sql.parser.generated.GrammarConstants;
 import io.freshet.sql.statement.Name;
+import io.freshet.sql.statement.RowFormat;
 import io.freshet.sql.statement.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -42,6 +47,35 @@ public final class DefinitionText {
                 ? text
                 : ScriptStatement.of(text).text();
         this.dialect = dialect;
+    }
+
+    /** The text of a source or table that a host has built from columns, a key, options and a format. */
+    public static DefinitionText of(Statement.CreateRelation statement, Dialect dialect) {
+        Schema columns = statement.columns();
+        List<String> names = Lists.transform(columns.names(), name -> spell(new Name(null, name), dialect));
+        List<String> items =
+                new ArrayList<>(Streams.zip(names.stream(), columns.types().stream(), (name, type) -> name + " " + type)
+                        .toList());
+        if (!statement.primaryKey().isEmpty()) {
+            items.add("PRIMARY KEY (" + String.join(", ", Lists.transform(statement.primaryKey(), names::get)) + ")");
+        }
+        RowFormat format = statement.format();
+        DefinitionText text = new DefinitionText(
+                "CREATE %s %s (%s)%s%s"
+                        .formatted(
+                                statement instanceof Statement.CreateSource ? "SOURCE" : "TABLE",
+                                spell(statement.name(), dialect),
+                                String.join(", ", items),
+                                statement.options().isEmpty() ? "" : " WITH ()",
+                                format == null
+                                        ? ""
+                                        : (" FORMAT " + format.format() + " ENCODE " + format.encoding())
+                                                .toUpperCase(Locale.ROOT)),
+                dialect);
+        for (Map.Entry<String, String> option : statement.options().entrySet()) {
+            text = text.withOption(option.getKey(), option.getValue());
+        }
+        return text;
     }
 
     public String text() {

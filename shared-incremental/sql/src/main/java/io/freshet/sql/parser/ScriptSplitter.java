@@ -3,6 +3,7 @@ package io.freshet.sql.parser;
 import io.freshet.sql.Dialect;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Cuts text into statements at semicolons, as it arrives in pieces of any size. It knows strings, quoted names, dollar
@@ -28,6 +29,13 @@ public final class ScriptSplitter {
 
     public ScriptSplitter(Dialect dialect) {
         regions = new Regions(dialect.isSpark());
+    }
+
+    /** The statements of a whole script in the shell's dialect. */
+    public static List<ScriptStatement> split(String script) {
+        ScriptSplitter splitter = new ScriptSplitter();
+        return Stream.concat(splitter.feed(script).stream(), splitter.finish().stream())
+                .toList();
     }
 
     /** Takes more text, and returns the statements that it completes. */

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
+import io.freshet.engine.expression.Functions;
+import io.freshet.engine.expression.Trend;
 import io.freshet.engine.plan.Bound;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.plan.Expression.Call;
@@ -15,9 +17,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,11 +27,6 @@ import org.jspecify.annotations.Nullable;
  * as near to the scans as they may go. It refuses every other use of the clock.
  */
 final class ClockFilters {
-    private static final Set<String> CLOCKS = Set.of("now", "current_timestamp", "current_date", "localtimestamp");
-
-    /** The functions of one time whose result rises with it, under the names of all dialects. */
-    private static final Pattern RISING =
-            Pattern.compile("[+-]|timezone|.*(cast|trunc|round|shift_date|date_add|add_months|to_local|to_instant)");
 
     /** Rows pass while {@code time} is on one side of the bound, or if they are exempt. */
     private record Test(
@@ -121,11 +116,8 @@ final class ClockFilters {
         List<Expression> varying = call.arguments().stream()
                 .filter(operand -> !(operand instanceof Expression.Literal literal && literal.text() != null))
                 .toList();
-        String name = call.function();
-        return CLOCKS.contains(name)
-                || (varying.size() == 1
-                        && rises(varying.get(0))
-                        && (Offset.SHIFTS.contains(name) || RISING.matcher(name).matches()));
+        return Functions.trend(call.function()) != Trend.UNKNOWN
+                && (call.arguments().isEmpty() || (varying.size() == 1 && rises(varying.get(0))));
     }
 
     private static PlanNode place(Test test, PlanNode node) {

@@ -78,10 +78,10 @@ public final class ColumnChanges {
     }
 
     /** The plan with only some of its result's columns, among them those of its key. Its watermarks must not move. */
-    public static Plan keeping(Plan plan, Predicate<String> wanted) {
+    public static Plan keeping(Plan plan, Predicate<Field> wanted) {
         Schema all = plan.schema();
         List<Integer> kept = Nodes.range(0, all.size()).stream()
-                .filter(column -> wanted.test(all.field(column).name()))
+                .filter(column -> wanted.test(all.field(column)))
                 .toList();
         List<Integer> key = plan.key() == null
                 ? null

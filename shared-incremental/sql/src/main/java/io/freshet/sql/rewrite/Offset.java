@@ -2,9 +2,10 @@ package io.freshet.sql.rewrite;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableSet;
 import com.google.common.math.LongMath;
 import io.freshet.engine.data.JavaValues;
+import io.freshet.engine.expression.Functions;
+import io.freshet.engine.expression.Trend;
 import io.freshet.engine.plan.Expression;
 import io.freshet.engine.type.Interval;
 import io.freshet.engine.type.Type;
@@ -22,9 +23,6 @@ import java.util.function.LongUnaryOperator;
  * and so do days where clocks change.
  */
 public record Offset(int column, long least, long most) {
-    /** How Trino's and Spark's dialects add an interval to a timestamp, counting days in a zone that the call names. */
-    static final ImmutableSet<String> SHIFTS = ImmutableSet.of("trino.shift", "spark.shift");
-
     private static final long DAY = Duration.ofDays(1).toNanos() / 1000;
 
     /** The value of an integer, or the microseconds of an interval that has no months, at 24 hours to a day. */
@@ -51,7 +49,7 @@ public record Offset(int column, long least, long most) {
             return same ? of(operands.get(0), zone) : Optional.empty();
         }
         if (value instanceof Expression.Call call
-                && SHIFTS.contains(call.function())
+                && Functions.trend(call.function()) == Trend.ZONED_SHIFT
                 && operands.get(2) instanceof Expression.Literal calendar) {
             ZoneId counted = Zones.find(String.valueOf(calendar.text())).orElse(null);
             return counted == null || !(operands.get(0) instanceof Expression.ColumnRef)

@@ -3,8 +3,13 @@ package io.freshet.sql.parser;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.freshet.engine.type.Field;
+import io.freshet.engine.type.Schema;
 import io.freshet.engine.type.Type;
 import io.freshet.sql.Dialect;
+import io.freshet.sql.statement.Name;
+import io.freshet.sql.statement.RowFormat;
+import io.freshet.sql.statement.Statement;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -55,5 +60,22 @@ class DefinitionTextTest {
 
     private static DefinitionText text(String sql) {
         return new DefinitionText(sql, Dialect.POSTGRES);
+    }
+
+    @Test
+    void aStatementThatAHostBuildsReadsBackAsItself() {
+        Statement.CreateTable built = new Statement.CreateTable(
+                new Name("public", "Odd"),
+                false,
+                Schema.of(new Field("order", Type.INTEGER), new Field("a \"b\"", Type.array(Type.DOUBLE))),
+                List.of(0),
+                Map.of("connector", "file", "path", "it's", "Odd name", "1"),
+                new RowFormat("upsert", "json", Map.of()),
+                false);
+        for (Dialect dialect : List.of(Dialect.POSTGRES, Dialect.TRINO)) {
+            DefinitionText text = DefinitionText.of(built, dialect);
+            assertThat(StatementParser.parse(ScriptStatement.of(text.text()), Dialect.POSTGRES, Set.of()))
+                    .isEqualTo(built);
+        }
     }
 }

@@ -40,15 +40,18 @@ final class CalendarFields {
                 Overload.variant(
                         "iso.checked",
                         site -> Kernels.longs((in, row) -> Failures.checked(in.longs(0)[row], in.result()))),
-                Overload.variant("iso.round", site -> Kernels.longs(CalendarFields::round)),
+                Overload.variant("iso.round", site -> Kernels.longs(CalendarFields::round))
+                        .rising(),
                 Overload.variant("iso.to_local", site -> {
-                    ZoneId zone = Moments.zone(site, 1);
-                    return Kernels.longs((in, row) -> Zones.toLocal(in.longs(0)[row], zone));
-                }),
+                            ZoneId zone = Moments.zone(site, 1);
+                            return Kernels.longs((in, row) -> Zones.toLocal(in.longs(0)[row], zone));
+                        })
+                        .rising(),
                 Overload.variant("iso.to_instant", site -> {
-                    ZoneId zone = Moments.zone(site, 1);
-                    return Kernels.longs((in, row) -> Moments.toInstant(in.longs(0)[row], zone, null));
-                }),
+                            ZoneId zone = Moments.zone(site, 1);
+                            return Kernels.longs((in, row) -> Moments.toInstant(in.longs(0)[row], zone, null));
+                        })
+                        .rising(),
                 Overload.variant(
                         "iso.interval_micros",
                         site -> Kernels.longs((in, row) -> in.wide(0).low()[row])));

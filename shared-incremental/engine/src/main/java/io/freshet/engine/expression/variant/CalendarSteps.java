@@ -4,6 +4,7 @@ import io.freshet.engine.expression.Batch;
 import io.freshet.engine.expression.Failures;
 import io.freshet.engine.expression.Kernels;
 import io.freshet.engine.expression.Overload;
+import io.freshet.engine.expression.Trend;
 import io.freshet.engine.type.Interval;
 import io.freshet.engine.type.Kind;
 import io.freshet.engine.type.Type;
@@ -23,17 +24,22 @@ final class CalendarSteps {
 
     static List<Overload> functions() {
         return List.of(
-                zoned("trino.shift", (in, row, zone) -> shift(in, row, zone, false)),
-                zoned("spark.shift", (in, row, zone) -> shift(in, row, zone, true)),
-                byUnit("trino.date_add", (in, row, unit, zone) -> add(in.longs(2)[row], in.longs(1)[row], unit, zone)),
+                zoned("trino.shift", (in, row, zone) -> shift(in, row, zone, false))
+                        .withTrend(Trend.ZONED_SHIFT),
+                zoned("spark.shift", (in, row, zone) -> shift(in, row, zone, true))
+                        .withTrend(Trend.ZONED_SHIFT),
+                byUnit("trino.date_add", (in, row, unit, zone) -> add(in.longs(2)[row], in.longs(1)[row], unit, zone))
+                        .rising(),
                 byUnit(
                         "trino.date_diff",
                         (in, row, unit, zone) -> between(in.longs(1)[row], in.longs(2)[row], unit, zone)),
-                byUnit("iso.date_trunc", (in, row, unit, zone) -> truncate(in.longs(1)[row], unit, zone)),
+                byUnit("iso.date_trunc", (in, row, unit, zone) -> truncate(in.longs(1)[row], unit, zone))
+                        .rising(),
                 Overload.variant(
-                        "iso.add_months",
-                        site -> Kernels.longs((in, row) ->
-                                Failures.checked(Dates.plusMonths(in.longs(0)[row], in.longs(1)[row]), Type.DATE))),
+                                "iso.add_months",
+                                site -> Kernels.longs((in, row) -> Failures.checked(
+                                        Dates.plusMonths(in.longs(0)[row], in.longs(1)[row]), Type.DATE)))
+                        .rising(),
                 Overload.variant(
                         "trino.elapsed",
                         site -> Kernels.intervals((in, row, out) -> out.append(
@@ -46,7 +52,8 @@ final class CalendarSteps {
                         "trino.to_unixtime",
                         site -> Kernels.doubles((in, row) -> (double) Math.floorDiv(in.longs(0)[row], 1000) / 1e3
                                 + Math.floorMod(in.longs(0)[row], 1000) / 1e6)),
-                Overload.variant("trino.shift_date", site -> Kernels.longs(CalendarSteps::shiftDate)),
+                Overload.variant("trino.shift_date", site -> Kernels.longs(CalendarSteps::shiftDate))
+                        .rising(),
                 Overload.variant(
                         "iso.interval", site -> Kernels.intervals((in, row, out) -> out.append(0, in.longs(0)[row]))),
                 Overload.variant(

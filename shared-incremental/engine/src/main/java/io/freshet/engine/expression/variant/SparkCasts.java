@@ -31,8 +31,8 @@ final class SparkCasts {
 
     static List<Overload> functions() {
         return List.of(
-                Row.function("spark.cast", row -> cast(row, true)),
-                Row.function("spark.legacy_cast", row -> cast(row, false)));
+                Row.function("spark.cast", row -> cast(row, true)).rising(),
+                Row.function("spark.legacy_cast", row -> cast(row, false)).rising());
     }
 
     private static @Nullable Object cast(Row row, boolean ansi) {

@@ -38,10 +38,11 @@ final class TrinoCasts {
     static List<Overload> functions() {
         return List.of(
                 Row.function(
-                        "trino.cast",
-                        row -> row.type(0).kind() == Kind.VARCHAR
-                                ? Numbers.parse(row, text -> parse(text, row))
-                                : convert(row)),
+                                "trino.cast",
+                                row -> row.type(0).kind() == Kind.VARCHAR
+                                        ? Numbers.parse(row, text -> parse(text, row))
+                                        : convert(row))
+                        .rising(),
                 Row.function("trino.limit_length", row -> {
                     checkArgument(
                             row.text(0).length() <= row.whole(1),

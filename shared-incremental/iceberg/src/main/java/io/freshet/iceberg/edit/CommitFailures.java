@@ -1,0 +1,30 @@
+package io.freshet.iceberg.edit;
+
+import io.freshet.engine.ErrorCode;
+import io.freshet.engine.FreshetException;
+import org.apache.iceberg.Table;
+
+/** The ways in which a statement's commit fails. */
+final class CommitFailures {
+    private CommitFailures() {}
+
+    static FreshetException overtaken(Table table) {
+        return new FreshetException(
+                ErrorCode.CONFLICT, "other writers keep changing table \"" + table.name() + "\"; try again");
+    }
+
+    static FreshetException refused(Table table, RuntimeException cause) {
+        return new FreshetException(
+                ErrorCode.UNAVAILABLE,
+                "cannot commit to table \"" + table.name() + "\": " + FreshetException.describe(cause),
+                cause);
+    }
+
+    static FreshetException unknownOutcome(Table table, RuntimeException cause) {
+        return new FreshetException(
+                ErrorCode.UNAVAILABLE,
+                "the outcome of a commit to table \"%s\" is unknown, so look at the table before you repeat the statement: %s"
+                        .formatted(table.name(), FreshetException.describe(cause)),
+                cause);
+    }
+}
