@@ -3,10 +3,13 @@ package io.freshet.benchmarks;
 import com.google.common.io.Closer;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.freshet.cli.kafka.LocalBroker;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -42,7 +45,13 @@ final class Arena implements AutoCloseable {
     /** An empty folder for a run. The last run's files are deleted. */
     Path nextFolder() throws IOException {
         Path runs = scratch.resolve("runs");
-        delete(runs);
+        try {
+            delete(runs);
+        } catch (FileSystemException e) {
+            // A job that was cut short is still removing its checkpoints.
+            Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(2));
+            delete(runs);
+        }
         return Files.createTempDirectory(Files.createDirectory(runs), "run");
     }
 

@@ -21,7 +21,12 @@ record Drain(Backlog backlog, Query query, FlinkTuning tuning, Output output, in
     }
 
     Drain(Backlog backlog, Query query, Output output) {
-        this(backlog, query, query.tunings().get(0), output, 0);
+        this(
+                backlog,
+                query,
+                output == Output.ROWS ? query.checking() : query.tunings().get(0),
+                output,
+                0);
     }
 
     /** The topics that the query reads. */

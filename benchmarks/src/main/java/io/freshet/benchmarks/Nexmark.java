@@ -97,7 +97,7 @@ final class Nexmark {
                             a.seller, a.category, a.extra, b.auction, b.bidder, b.price, b.date_time AS bid_time,
                             b.extra AS bid_extra, row_number() OVER (PARTITION BY a.id ORDER BY b.price DESC, b.date_time) AS place
                           FROM auction a JOIN bid b ON a.id = b.auction WHERE b.date_time BETWEEN a.date_time AND a.expires) ranked
-                        WHERE place <= 1""").tuned(PLAIN, MINI_BATCH),
+                        WHERE place <= 1""").tuned(PLAIN, MINI_BATCH).checkedInMiniBatches(),
                 Query.of("q13", """
                         SELECT b.auction, b.bidder, b.price, b.date_time, s.label
                         FROM bid b JOIN side_input FOR SYSTEM_TIME AS OF PROCTIME() AS s ON mod(b.auction, 10000) = s.code""")
@@ -181,7 +181,7 @@ final class Nexmark {
                 Query.of("q18", """
                         SELECT %1$s FROM (SELECT %1$s,
                           row_number() OVER (PARTITION BY bidder, auction ORDER BY date_time DESC, price DESC) AS place FROM bid) ranked
-                        WHERE place <= 1""".formatted(BID)),
+                        WHERE place <= 1""".formatted(BID)).checkedInMiniBatches(),
                 Query.of("q19", """
                         SELECT %1$s, place FROM (SELECT %1$s,
                           row_number() OVER (PARTITION BY auction ORDER BY price DESC, date_time) AS place FROM bid) ranked

@@ -25,6 +25,8 @@ import java.util.stream.Stream;
  * @param timed the sides that are timed
  */
 record Series(Suite suite, BenchmarkOptions options, List<Contender> checkers, List<Contender> timed) {
+    private static final int LEAST_WARM_UP_EVENTS = 100_000;
+
     static Series besideFlink(Suite suite, BenchmarkOptions options) throws IOException {
         List<Contender> sides = options.chosen(
                 List.of(
@@ -69,10 +71,11 @@ record Series(Suite suite, BenchmarkOptions options, List<Contender> checkers, L
             List<String> failures = new ArrayList<>();
             for (Query query : queries) {
                 try {
-                    String check = check(arena, new Drain(sample, query, Drain.Output.ROWS));
-                    if (share < 1 && query.equals(queries.get(0))) {
-                        // A sample is too small to compile the readers and to touch the heap, which the first would pay
-                        // for.
+                    Drain checked = new Drain(sample, query, Drain.Output.ROWS);
+                    String check = check(arena, checked);
+                    if (share < 1 && (query.equals(queries.get(0)) || checked.events() < LEAST_WARM_UP_EVENTS)) {
+                        // A sample is too small to compile the readers and to touch the heap, and some are too small to
+                        // compile anything.
                         for (Contender side : timed) {
                             arena.run(
                                     side,

@@ -280,13 +280,22 @@ abstract class NotebookTests {
                 spark.sql("RESET spark.freshet.trigger")
                 ping(1)
                 spark.sql("FLUSH")
+                # With a file in place of its log, the query fails, and another takes over unasked.
+                failing = pipelines()[0]
+                log = failing._jsq.streamingQuery().resolvedCheckpointRoot().replace("file:", "") + "/offsets"
+                os.rename(log, log + ".old")
+                open(log, "w").close()
+                ping(55)
+                eventually(lambda: failing.exception() is not None)
+                ping(45)
+                eventually(lambda: any(query.id != failing.id for query in pipelines()))
                 import threading
                 threading.Timer(1, pipelines()[0].stop).start()
                 spark.sql("AWAIT")
                 same(pipelines(), [])
                 ping(1)
                 spark.sql("FLUSH")
-                same(committed(), [(113,)])
+                same(committed(), [(213,)])
                 spark.sql("DROP SOURCE pings CASCADE")
                 """);
     }

@@ -94,11 +94,7 @@ class SparkRecoveryIT {
                 "spark.freshet.parallelism=5",
                 "spark.freshet.step.rows=10000",
                 "spark.freshet.trigger=available-now",
-                "spark.locality.wait=0",
-                "spark.speculation=true",
-                "spark.speculation.multiplier=0",
-                "spark.speculation.quantile=0.1",
-                "spark.speculation.minTaskRuntime=1ms");
+                "spark.locality.wait=0");
         arguments.addAll(List.of("--class", "io.freshet.spark.FreshetJob", SparkInstallation.FRESHET_JAR.toString()));
         try (SparkProcess job =
                 new SparkProcess(installation.command(installation.program("spark-submit"), home, 2, arguments))) {

@@ -124,7 +124,8 @@ public final class TrinoService {
         Files.write(etc.resolve("rules.json"), Resources.toByteArray(Resources.getResource("trino-rules.json")));
         Files.writeString(
                 Files.createDirectories(etc.resolve("catalog")).resolve("freshet.properties"),
-                "connector.name=freshet\nfreshet.home=${ENV:FRESHET_HOME}\nfreshet.allowed-local-paths=${ENV:FRESHET_HOME}/files\n");
+                "connector.name=freshet\nfreshet.home=${ENV:FRESHET_HOME}\nfreshet.allowed-local-paths=${ENV:FRESHET_HOME}/files\n"
+                        + "iceberg.register-table-procedure.enabled=true\niceberg.add-files-procedure.enabled=true\n");
     }
 
     private void start() throws IOException {

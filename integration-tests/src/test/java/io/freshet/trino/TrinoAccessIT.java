@@ -134,6 +134,8 @@ class TrinoAccessIT extends InSchema {
                 "CREATE TABLE f (id integer) WITH (location = 'file://%s')",
                 "CREATE TABLE f WITH (data_location = 'local://%s') AS SELECT 1 AS id",
                 "ALTER TABLE secret SET PROPERTIES data_location = 'file://%s'",
+                "CALL system.register_table('public', 'f', 'local://%s')",
+                "ALTER TABLE secret EXECUTE add_files(location => 'local://%s', format => 'PARQUET')",
                 "CREATE SCHEMA elsewhere WITH (location = 'file://%s')",
                 sql.script("CREATE SOURCE f (id INT) WITH (connector = 'file', path = '%s') FORMAT PLAIN ENCODE JSON"),
                 sql.script("CREATE CONNECTION c WITH (type = 'iceberg', warehouse.path = '%s')"),
@@ -141,6 +143,8 @@ class TrinoAccessIT extends InSchema {
                         "CREATE SINK s FROM secret WITH (connector = 'iceberg', type = 'append-only', warehouse.path = '%s', database.name = 'd', table.name = 't')"))) {
             sql.refusal(statement.formatted(outside)).hasMessageContaining("freshet.allowed-local-paths");
         }
+        sql.refusal("CALL system.register_table('public', 'f', 's3://lake/any')")
+                .hasMessageContaining("freshet.allow-storage-access");
         assertThat(outside).isEmptyDirectory();
     }
 }

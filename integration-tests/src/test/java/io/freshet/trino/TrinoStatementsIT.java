@@ -61,6 +61,7 @@ class TrinoStatementsIT extends InSchema {
                 "REFRESH MATERIALIZED VIEW above");
         assertThat(sql.value("SELECT * FROM above")).isEqualTo("11");
         sql.refusal("DROP MATERIALIZED VIEW w").hasMessageContaining("above");
+        sql.refusal("ALTER MATERIALIZED VIEW w RENAME TO \"t$files\"").hasMessageContaining("cannot hold a $");
         sql.run("DROP MATERIALIZED VIEW above", "DROP MATERIALIZED VIEW w");
         assertThat(sql.rows("SHOW TABLES")).containsExactly("t");
     }
@@ -96,6 +97,7 @@ class TrinoStatementsIT extends InSchema {
                 "CREATE MATERIALIZED VIEW total AS SELECT sum(id) AS n FROM events");
         assertThat(sql.rows("SELECT * FROM events")).containsExactlyInAnyOrder("1 [x]", "null null", "3 null");
         assertThat(sql.rows("SELECT id FROM events LIMIT 2")).hasSize(2);
+        assertThat(sql.rows("SELECT id FROM events WHERE id > 2 LIMIT 1")).containsExactly("3");
         assertThat(sql.value("SELECT count(*) FROM events")).isEqualTo("3");
         assertThat(sql.value("SHOW CREATE TABLE events")).contains("connector = 'kafka'", topic);
 

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -80,11 +79,10 @@ final class DeltaPageSource implements ConnectorPageSource {
     }
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // The query has its answer already.
     public void close() {
         cancel.run();
-        if (rows.state() == Future.State.SUCCESS) {
-            rows.resultNow().close();
-        }
+        rows.thenAccept(DeltaStream::close);
     }
 
     private DeltaStream deltas() {

@@ -109,7 +109,11 @@ final class FreshetRuntime {
 
     Session newSession(ConnectorSession session, Dialect dialect, String catalog, String schema, Access access) {
         ZoneId zone = dialect == Dialect.TRINO ? session.getTimeZoneKey().getZoneId() : SessionContext.SHELL.timeZone();
-        return call(open -> open.newSession(new SessionContext(dialect, catalog, schema, zone, catalogNames, access)));
+        Session opened =
+                call(open -> open.newSession(new SessionContext(dialect, catalog, schema, zone, catalogNames, access)));
+        // Trino does not count what a script's queries hold.
+        opened.limitQueries(Runtime.getRuntime().maxMemory() / 8);
+        return opened;
     }
 
     Statistics statistics() {

@@ -35,7 +35,7 @@ record GuardedRoutines(FreshetRuntime runtime, Policy policy) {
         MethodHandle guarded;
         try {
             guarded = MethodHandles.lookup()
-                    .bind(this, "call", MethodType.methodType(void.class, MethodHandle.class, Object[].class));
+                    .bind(this, "call", MethodType.methodType(void.class, Procedure.class, Object[].class));
         } catch (ReflectiveOperationException e) {
             throw new LinkageError(e.getMessage(), e);
         }
@@ -43,20 +43,23 @@ record GuardedRoutines(FreshetRuntime runtime, Policy policy) {
                 procedure.getSchema(),
                 procedure.getName(),
                 procedure.getArguments(),
-                guarded.bindTo(target)
+                guarded.bindTo(procedure)
                         .asCollector(Object[].class, target.type().parameterCount())
                         .asType(target.type()),
                 procedure.requiresNamedArguments());
     }
 
-    void call(MethodHandle procedure, Object[] arguments) throws Throwable {
+    void call(Procedure procedure, Object[] arguments) throws Throwable {
         List<String> texts = ImmutableList.copyOf(Iterables.filter(Arrays.asList(arguments), String.class));
         if (texts.size() < 2 || texts.get(0).isEmpty() || texts.get(1).isEmpty()) {
             throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "The procedure needs a schema and a table");
         }
         SchemaTableName table = new SchemaTableName(texts.get(0), texts.get(1));
         policy.checkUndefined(runtime.call(Freshet::definitions), table);
-        procedure.invokeWithArguments(arguments);
+        if (procedure.getName().equals("register_table")) {
+            texts.stream().skip(2).limit(1).forEach(policy::checkAdoption);
+        }
+        procedure.getMethodHandle().invokeWithArguments(arguments);
         runtime.run(freshet -> freshet.tableChanged(table.getSchemaName(), table.getTableName()));
     }
 

@@ -57,6 +57,16 @@ final class Policy {
         }
     }
 
+    /** Checks files that a procedure would put into a table. They may be a view's or a control table's. */
+    void checkAdoption(String location) {
+        checkLocation(location);
+        if (!allowsStorage) {
+            throw new TrinoException(
+                    PERMISSION_DENIED,
+                    "Cannot take the files in '" + location + "' unless freshet.allow-storage-access is true");
+        }
+    }
+
     /** Refuses any change to a table that maintenance writes. */
     void checkUnmaintained(Definitions definitions, SchemaTableName table) {
         checkNotControl(table.getSchemaName());

@@ -26,9 +26,7 @@ public record RelayedHandle(SchemaTableName name, OptionalLong limit, Optional<C
     }
 
     DeltaStream read(Session session, List<RelayedColumn> columns) {
-        return changes.isPresent()
-                ? changes.get().read(session, columns)
-                : DeltaStream.of(session.execute(query(columns)).rows());
+        return changes.isPresent() ? changes.get().read(session, columns) : session.stream(query(columns));
     }
 
     /** The query for these columns, in the shell's dialect. */

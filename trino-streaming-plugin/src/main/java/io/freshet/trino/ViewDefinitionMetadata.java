@@ -57,10 +57,7 @@ final class ViewDefinitionMetadata extends ClassLoaderSafeConnectorMetadata {
         if (ignoreExisting && getMaterializedView(session, name).isPresent()) {
             return;
         }
-        if (name.getTableName().contains("$")) {
-            throw new TrinoException(
-                    NOT_SUPPORTED, "The name of a view cannot hold a $, with which Trino names metadata tables");
-        }
+        checkName(name);
         ViewRequest request = new ViewRequest(
                 nameOf(name),
                 view.getOriginalSql(),
@@ -90,6 +87,7 @@ final class ViewDefinitionMetadata extends ClassLoaderSafeConnectorMetadata {
     @Override
     public void renameMaterializedView(ConnectorSession session, SchemaTableName source, SchemaTableName target) {
         if (isOurs(session, source)) {
+            checkName(target);
             run(session, new Statement.Rename(nameOf(source), nameOf(target)));
         } else {
             policy.checkUndefined(transaction.definitions(session), target);
@@ -148,6 +146,13 @@ final class ViewDefinitionMetadata extends ClassLoaderSafeConnectorMetadata {
             annotate(session, name, notes -> ViewNotes.withOwner(notes, owner.getName()));
         } else {
             super.setMaterializedViewAuthorization(session, name, owner);
+        }
+    }
+
+    private static void checkName(SchemaTableName name) {
+        if (name.getTableName().contains("$")) {
+            throw new TrinoException(
+                    NOT_SUPPORTED, "The name of a view cannot hold a $, with which Trino names metadata tables");
         }
     }
 

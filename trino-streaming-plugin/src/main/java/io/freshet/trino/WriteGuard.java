@@ -14,6 +14,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +55,9 @@ record WriteGuard(ConnectorMetadata delegate, FreshetTransaction transaction, Po
         if (arguments != null && arguments.length > 1 && arguments[0] instanceof ConnectorSession session) {
             if (method.getName().equals("getTableHandleForExecute")) {
                 checkProcedure(session, only(arguments, ConnectorTableHandle.class), only(arguments, String.class));
+                if (only(arguments, Map.class).get("location") instanceof String location) {
+                    policy.checkAdoption(location);
+                }
             } else if (arguments[1] instanceof ConnectorTableHandle table) {
                 check(session, method.getName(), table);
             }

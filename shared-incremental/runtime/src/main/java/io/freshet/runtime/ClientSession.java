@@ -17,7 +17,7 @@ public final class ClientSession {
 
     ClientSession(Session session, RecentViews recent, long resultBytes) {
         this.session = session;
-        session.settings().limitQueries(resultBytes);
+        session.limitQueries(resultBytes);
         statements = new ClientStatements(recent);
     }
 

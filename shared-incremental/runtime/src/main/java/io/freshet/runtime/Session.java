@@ -2,6 +2,7 @@ package io.freshet.runtime;
 
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
+import io.freshet.engine.data.DeltaStream;
 import io.freshet.runtime.deployment.Deployment;
 import io.freshet.runtime.maintain.Maintenance;
 import io.freshet.runtime.session.Call;
@@ -53,6 +54,21 @@ public final class Session {
      */
     public Result execute(ScriptStatement statement, Consumer<Progress> progress) {
         return run(statement.text(), progress, call -> Statements.run(call.parse(statement), call));
+    }
+
+    /** The rows of a query. If it only filters and projects one relation, they are read as the caller takes them. The caller closes them. */
+    public DeltaStream stream(String query) {
+        return call(query, progress -> {}, call -> {
+            if (!(call.parse(ScriptStatement.of(query)) instanceof Statement.Select select)) {
+                throw new FreshetException(ErrorCode.INVALID_STATEMENT, "only a query has rows to stream");
+            }
+            return Statements.stream(select, call);
+        });
+    }
+
+    /** Refuses any later query, that of a DML statement too, which would hold more than this many bytes of rows. */
+    public void limitQueries(long bytes) {
+        settings.limitQueries(bytes);
     }
 
     /** Runs a statement that a host has built, and that defines nothing which SHOW CREATE would show. */

@@ -72,10 +72,15 @@ class AccessTest extends OneProcess {
                 "CREATE SOURCE s WITH (connector = 'mysql-cdc', ssl.root.cert = 'secret')",
                 "CREATE SINK s FROM t WITH (connector = 'kafka', properties.ssl.key.location = 'secret') FORMAT PLAIN ENCODE JSON",
                 "ALTER TABLE t SET (properties.ssl.ca.location = 'secret')",
-                "CREATE SINK s FROM t WITH (connector = 'jdbc', jdbc.url = 'jdbc:postgresql://localhost/d?password=p&sslkey=secret')",
                 "ALTER TABLE secret ADD COLUMN y INT")) {
             assertThatThrownBy(() -> session.execute(statement), statement).hasMessageStartingWith("denied");
         }
+        assertThatThrownBy(
+                        () -> session.execute(
+                                "CREATE SINK s FROM t WITH (connector = 'jdbc', jdbc.url = 'jdbc:postgresql://localhost/d?password=p&sslkey=secret')"))
+                .hasMessageContainingAll("jdbc.url", "local file")
+                .hasMessageNotContaining("secret")
+                .hasNoCause();
         assertThat(Rows.of(session.execute("SELECT x FROM t"))).containsExactly("0");
         assertThat(Rows.of(session.execute("SELECT name FROM system.relations")))
                 .containsExactly("t");
@@ -96,6 +101,38 @@ class AccessTest extends OneProcess {
                 .hasMessage("denied: secret_column");
         assertThatThrownBy(() -> session.execute("ALTER CONNECTION c SET (s3.region = 'elsewhere')"))
                 .hasMessage("denied: secret_key");
+    }
+
+    @Test
+    void anErrorShowsNoValueOfAnInputThatTheUserMayNotRead() {
+        run(
+                "CREATE TABLE t (x VARCHAR, secret_column VARCHAR)",
+                "INSERT INTO t VALUES ('a', 'b')",
+                "CREATE MATERIALIZED VIEW v AS SELECT sum(CAST(x AS INT)) AS n FROM t",
+                "CREATE MATERIALIZED VIEW w AS SELECT sum(CAST(secret_column AS INT)) AS n FROM t");
+
+        String errors = "SELECT relation_name FROM system.errors";
+        assertThat(node.query(errors)).containsExactlyInAnyOrder("v", "w");
+        assertThat(Rows.of(restricted().execute(errors))).containsExactly("v");
+    }
+
+    @Test
+    void theOwnCatalogIsGuardedUnderAnotherAddress(@TempDir Path other) {
+        run("CREATE TABLE secret (x INT)", "CREATE TABLE t (x INT)");
+        String alias = "catalog.type = 'jdbc', warehouse.path = '%s', catalog.uri = '%s'"
+                .formatted(other, "jdbc:sqlite:" + home.resolve("catalog.db"));
+        String sink =
+                "CREATE SINK s FROM t WITH (connector = 'iceberg', type = 'append-only', %s, database.name = 'public', table.name = '%s')";
+        Session session = restricted();
+
+        for (String statement : List.of(
+                "CREATE SOURCE s WITH (connector = 'iceberg', " + alias
+                        + ", database.name = 'public', table.name = 'secret')",
+                sink.formatted(alias, "secret"),
+                sink.formatted(alias, "new_secret"))) {
+            assertThatThrownBy(() -> session.execute(statement), statement).hasMessageStartingWith("denied");
+        }
+        session.execute(sink.formatted("warehouse.path = '" + other + "'", "secret"));
     }
 
     private Session restricted() {

@@ -188,6 +188,11 @@ class SecretsTest extends OneProcess {
         assertThatThrownBy(() -> run("CREATE SECRET v AS hush"))
                 .hasMessageContaining("single quotes")
                 .hasMessageNotContaining("hush");
+        assertThatThrownBy(
+                        () -> run(
+                                "CREATE CONNECTION c WITH (type = 'iceberg', catalog.uri = 'http://127.0.0.1:1', catalog.oauth2_server_uri = 'http://me:hush@127.0.0.1:1')"))
+                .hasMessageContaining("no user or password")
+                .hasMessageNotContaining("hush");
         run("DROP SECRET s");
         restartWith("secret.key.file", "warehouse/key");
         assertRefused("CREATE SECRET s AS 'x'", "inside the warehouse");

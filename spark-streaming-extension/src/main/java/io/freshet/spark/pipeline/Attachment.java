@@ -232,7 +232,7 @@ public final class Attachment {
 
         @Override
         public Offload offload() {
-            return new SparkOffload(key.context());
+            return SparkOffload.inNoJobGroup(key.context());
         }
 
         @Override

@@ -7,16 +7,23 @@ import io.freshet.engine.FreshetException;
 import io.freshet.spark.execute.SparkExecutor;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Keeps a streaming query running while there are steps, and gives each step its turn. Any thread may use it. */
 final class Pipeline implements SparkExecutor.Pacer {
+    private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
+    private static final long RESTART_SECONDS = 2;
+
     private final SparkSession spark;
     private final String name;
     private final Runnable flush;
@@ -59,33 +66,70 @@ final class Pipeline implements SparkExecutor.Pacer {
     }
 
     private synchronized PipelineQuery start() {
-        if (query == null || (query.pace().availableNow() && query.ended().isDone())) {
-            PipelineQuery started = new PipelineQuery(spark, name, pace, turns, flush);
-            query = started;
-            Future<?> unused = started.ended().whenCompleteAsync((nothing, failure) -> {
-                if (stoppedByUser()) {
-                    onStop.run();
-                }
-            });
+        return query == null || (query.pace().availableNow() && query.ended().isDone()) ? startAnother() : query;
+    }
+
+    private synchronized PipelineQuery startAnother() {
+        PipelineQuery started = new PipelineQuery(spark, name, pace, turns, flush);
+        query = started;
+        Future<?> unused = started.ended().whenCompleteAsync((nothing, failure) -> {
+            if (stoppedByUser()) {
+                onStop.run();
+            } else if (failure != null && isRestarted(started)) {
+                restartLater(failure);
+            }
+        });
+        return started;
+    }
+
+    /** Whether an ended query is followed by another. */
+    private synchronized boolean isRestarted(PipelineQuery ended) {
+        return !closing && !ended.pace().availableNow() && ended.hasFailed();
+    }
+
+    private void restartLater(Throwable failure) {
+        LOG.warn("The streaming query has failed, and will start again: {}", FreshetException.describe(failure));
+        CompletableFuture.delayedExecutor(RESTART_SECONDS, TimeUnit.SECONDS).execute(this::restart);
+    }
+
+    private synchronized void restart() {
+        try {
+            if (query != null && isRestarted(query)) {
+                startAnother();
+            }
+        } catch (Exception e) {
+            // Scala throws checked exceptions without declaring them.
+            restartLater(e);
         }
-        return query;
     }
 
     /** Whether the query has ended unasked. */
     synchronized boolean stoppedByUser() {
-        return query != null && !query.isActive() && !closing && !query.pace().availableNow();
+        return query != null && !query.isActive() && !closing && !query.pace().availableNow() && !query.hasFailed();
     }
 
-    /** Runs the query until it ends. */
+    /** Runs the query until it ends for good. */
     void await() {
         try {
-            start().ended().get();
-        } catch (ExecutionException e) {
-            throw new FreshetException(
-                    ErrorCode.UNAVAILABLE, FreshetException.describe(requireNonNull(e.getCause())), e.getCause());
+            while (!endsForGood(start())) {
+                TimeUnit.SECONDS.sleep(RESTART_SECONDS);
+            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new FreshetException(ErrorCode.CANCELLED, "AWAIT was interrupted", e);
+        }
+    }
+
+    private boolean endsForGood(PipelineQuery running) throws InterruptedException {
+        try {
+            running.ended().get();
+            return true;
+        } catch (ExecutionException e) {
+            if (isRestarted(running)) {
+                return false;
+            }
+            throw new FreshetException(
+                    ErrorCode.UNAVAILABLE, FreshetException.describe(requireNonNull(e.getCause())), e.getCause());
         }
     }
 

@@ -114,6 +114,11 @@ final class PipelineQuery {
         return query.join().isActive();
     }
 
+    /** Whether the query has ended with an error, while Spark goes on. */
+    boolean hasFailed() {
+        return query.join().exception().isDefined() && !spark.sparkContext().isStopped();
+    }
+
     boolean hasWork() {
         try {
             return turns.awaitWanted(POLL);

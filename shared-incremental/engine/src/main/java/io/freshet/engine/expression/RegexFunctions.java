@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Searches texts with regular expressions. The text comes first, the pattern second, and any flags last. */
@@ -117,16 +118,19 @@ final class RegexFunctions {
                     options -> new TextArgument<>(site, 1, pattern -> new Compiled(compiler.apply(pattern, options)));
             TextArgument<TextArgument<Compiled>> varying = new TextArgument<>(site, arity - 1, withOptions);
             TextArgument<Compiled> fixed = fixedOptions == null ? null : withOptions.apply(fixedOptions);
+            KnownResults known = IntStream.range(1, arity).allMatch(index -> site.constant(index) != null)
+                    ? new KnownResults()
+                    : null;
             return Kernels.values((in, row, out) -> {
+                Function<String, @Nullable Object> search = text -> {
+                    Compiled compiled = (fixed == null ? varying.get(in, row) : fixed).get(in, row);
+                    boolean global =
+                            fixed == null && in.bytes(arity - 1).string(row).contains("g");
+                    return body.apply(
+                            new Search(compiled.pattern.matcher(text), compiled.required, text, global, in, row));
+                };
                 String text = in.bytes(0).string(row);
-                Compiled compiled = (fixed == null ? varying.get(in, row) : fixed).get(in, row);
-                boolean global =
-                        fixed == null && in.bytes(arity - 1).string(row).contains("g");
-                JavaValues.append(
-                        result,
-                        out,
-                        body.apply(
-                                new Search(compiled.pattern.matcher(text), compiled.required, text, global, in, row)));
+                JavaValues.append(result, out, known == null ? search.apply(text) : known.get(text, search));
             });
         });
     }

@@ -45,6 +45,14 @@ final class CatalogAddresses {
         return url;
     }
 
+    /** For an address that may be relative to the catalog's. */
+    static void refuseLogin(String option, String address) {
+        if (address.contains("@")) {
+            throw new FreshetException(
+                    ErrorCode.INVALID_OPTION, "option \"" + option + "\" must have no user or password in it");
+        }
+    }
+
     static String thrift(Options options) {
         String uris = options.require("catalog.uri");
         if (!Splitter.on(',')

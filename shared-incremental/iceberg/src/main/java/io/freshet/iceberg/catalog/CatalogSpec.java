@@ -44,11 +44,16 @@ public record CatalogSpec(
             "s3.access.key", "s3.access-key-id",
             "s3.secret.key", "s3.secret-access-key",
             "s3.path.style.access", "s3.path-style-access");
+    private static final String TOKEN_ENDPOINT = "catalog.oauth2_server_uri";
     private static final Map<String, String> REST_OPTIONS = Map.of(
-            "catalog.credential", "credential",
-            "catalog.token", "token",
-            "catalog.oauth2_server_uri", "oauth2-server-uri",
-            "catalog.scope", "scope");
+            "catalog.credential",
+            "credential",
+            "catalog.token",
+            "token",
+            TOKEN_ENDPOINT,
+            "oauth2-server-uri",
+            "catalog.scope",
+            "scope");
 
     private static final Map<String, String> JDBC_OPTIONS =
             Map.of("catalog.jdbc.user", "jdbc.user", "catalog.jdbc.password", "jdbc.password");
@@ -146,6 +151,7 @@ public record CatalogSpec(
                 options.require(service + ".secret.key");
             }
         }
+        options.get(TOKEN_ENDPOINT).ifPresent(address -> CatalogAddresses.refuseLogin(TOKEN_ENDPOINT, address));
         if (flavor == Flavor.JDBC) {
             properties.put(NAME, options.get("catalog.name").orElse("freshet"));
         }

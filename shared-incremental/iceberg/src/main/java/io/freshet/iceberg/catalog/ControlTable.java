@@ -88,8 +88,12 @@ public final class ControlTable {
                     ErrorCode.INVALID_OPTION,
                     "deployment \"" + deployment + "\" must be 1 to 64 letters, digits, underscores and hyphens");
         }
-        TableIdentifier identifier = TableIdentifier.of(NAMESPACE, "control_" + deployment);
+        TableIdentifier identifier = nameOf(deployment);
         return new ControlTable(lake.load(identifier).orElseGet(() -> create(lake, identifier)), lake.spec());
+    }
+
+    public static TableIdentifier nameOf(String deployment) {
+        return TableIdentifier.of(NAMESPACE, "control_" + deployment);
     }
 
     /** The register as the catalog has it now. */

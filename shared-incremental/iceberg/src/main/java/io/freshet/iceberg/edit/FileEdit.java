@@ -31,8 +31,6 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.CleanableFailure;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.exceptions.ValidationException;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -131,9 +129,7 @@ public final class FileEdit {
                     return Optional.of(e);
                 }
                 deleteFiles.forEach(file -> Commits.discard(table.io(), file.location()));
-                if (!(e instanceof ValidationException || e instanceof CommitFailedException)) {
-                    throw CommitFailures.refused(table, e);
-                }
+                CommitFailures.requireRace(table, e);
             }
             Backoff.pause(attempt);
         }

@@ -157,8 +157,9 @@ public final class Upsert {
                                 .formatted(table.name(), FreshetException.describe(e)),
                         e);
             }
-            LOG.debug("Another writer overtook an upsert into {}", table.name(), e);
             deleteFiles.forEach(file -> Commits.discard(table.io(), file.location()));
+            CommitFailures.requireRace(table, e);
+            LOG.debug("Another writer overtook an upsert into {}", table.name(), e);
             return false;
         }
     }

@@ -29,6 +29,7 @@ import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.ForbiddenException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -115,6 +116,18 @@ class UpsertTest {
         upsert(table, 3, "next", new Upsert.Batch("clicks", 1));
         upsert(table, 4, "another stream", new Upsert.Batch("views", 0));
         assertRows("1 first try", "3 next", "4 another stream");
+    }
+
+    @Test
+    void aRefusedCommitGivesItsReasonAndIsNotTriedAgain() {
+        lake.create(NAME, PAIRS, KEY, 2, Map.of());
+        FaultyCommits faults = new FaultyCommits(lake).then(commit -> {
+            throw new ForbiddenException("no right to write");
+        });
+
+        assertThatThrownBy(() -> upsert(faults.lake().load(NAME).orElseThrow(), 1, "ours", null))
+                .hasMessageContaining("no right to write");
+        assertRows();
     }
 
     private static Delta row(int id, String name) {

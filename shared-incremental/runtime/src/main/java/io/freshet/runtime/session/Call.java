@@ -7,13 +7,16 @@ import io.freshet.engine.data.Delta;
 import io.freshet.engine.plan.Plan;
 import io.freshet.engine.stage.Dataflow;
 import io.freshet.engine.type.Schema;
+import io.freshet.iceberg.catalog.ControlTable;
 import io.freshet.runtime.Access;
 import io.freshet.runtime.Progress;
 import io.freshet.runtime.Result;
 import io.freshet.runtime.SessionContext;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
+import io.freshet.runtime.definition.TablePlace;
 import io.freshet.runtime.deployment.Deployment;
+import io.freshet.runtime.deployment.Tables;
 import io.freshet.runtime.maintain.Maintenance;
 import io.freshet.sql.QueryContext;
 import io.freshet.sql.QueryPlanner;
@@ -23,13 +26,16 @@ import io.freshet.sql.parser.ScriptStatement;
 import io.freshet.sql.parser.StatementParser;
 import io.freshet.sql.statement.Statement;
 import java.time.ZoneId;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
 
 /** One run of one statement: what it may use, and what it tells its user on the way. */
@@ -148,11 +154,43 @@ public final class Call implements Maintenance.Watcher {
         return plan;
     }
 
+    /** Whether the user's rights apply to a table, because it is in the deployment's own catalog under whatever address. */
+    boolean isGuarded(TablePlace place) {
+        if (place.isInOwnCatalog(deployment.settings().catalog())) {
+            return true;
+        }
+        TableIdentifier control = ControlTable.nameOf(deployment.settings().deployment());
+        return !access().equals(Access.ALL)
+                && (isAlsoOwn(place)
+                        || isAlsoOwn(new TablePlace(place.catalog(), ControlTable.NAMESPACE, control.name())));
+    }
+
+    /** A table that cannot be looked at may be. */
+    private boolean isAlsoOwn(TablePlace place) {
+        Tables tables = deployment.tables();
+        Optional<UUID> own = tables.find(new TablePlace(null, place.namespace(), place.name()))
+                .map(Table::uuid);
+        try {
+            return own.isPresent() && own.equals(tables.find(place).map(Table::uuid));
+        } catch (FreshetException e) {
+            return true;
+        }
+    }
+
     /** Checks the places outside the deployment that a WITH clause names. */
     void checkLocations(Map<String, String> options) {
-        Map<String, String> plain = new HashMap<>(options);
-        plain.putAll(deployment.vault().unseal("the statement", Maps.filterKeys(options, Locations.JDBC_URL::equals)));
-        Locations.namedBy(plain).forEach(access()::checkLocation);
+        Locations.namedBy(Maps.filterKeys(options, name -> !name.equals(Locations.JDBC_URL)))
+                .forEach(access()::checkLocation);
+        List<String> inUrl = Locations.namedBy(
+                deployment.vault().unseal("the statement", Maps.filterKeys(options, Locations.JDBC_URL::equals)));
+        try {
+            inUrl.forEach(access()::checkLocation);
+        } catch (RuntimeException refusal) {
+            // The refusal repeats a part of the URL, which may be a password.
+            throw new FreshetException(
+                    ErrorCode.ACCESS_DENIED,
+                    "option \"jdbc.url\" has a parameter that may name a local file outside the allowed folders");
+        }
     }
 
     void notice(String message) {

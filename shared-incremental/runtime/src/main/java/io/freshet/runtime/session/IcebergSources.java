@@ -81,7 +81,7 @@ final class IcebergSources {
 
     /** A source must not show more of a table in the deployment's own catalog than its user may read. */
     static void checkSelect(Call call, TablePlace place, Set<String> columns) {
-        if (place.isInOwnCatalog(call.deployment().settings().catalog())) {
+        if (call.isGuarded(place)) {
             call.access().checkSelect(place.namespace(), place.name(), columns);
         }
     }

@@ -110,7 +110,7 @@ final class SinkCreation {
         refuseLoop(sink, sink.place());
         tables.lake(place.catalog()).check();
         Optional<Table> existing = tables.find(place);
-        if (place.isInOwnCatalog(call.deployment().settings().catalog())) {
+        if (call.isGuarded(place)) {
             for (Access.Action action : existing.isPresent()
                     ? List.of(Access.Action.INSERT, Access.Action.DELETE)
                     : List.of(Access.Action.CREATE)) {

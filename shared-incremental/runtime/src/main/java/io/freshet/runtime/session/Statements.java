@@ -2,9 +2,11 @@ package io.freshet.runtime.session;
 
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
+import io.freshet.engine.data.DeltaStream;
 import io.freshet.runtime.Result;
 import io.freshet.runtime.control.Goal;
 import io.freshet.runtime.definition.Definition;
+import io.freshet.sql.Selection;
 import io.freshet.sql.statement.Statement;
 import java.util.List;
 import java.util.Locale;
@@ -14,6 +16,13 @@ import java.util.Optional;
 /** Hands each statement to what carries it out. */
 public final class Statements {
     private Statements() {}
+
+    /** A query's rows, which are read as they are taken if it only filters and projects one relation. */
+    public static DeltaStream stream(Statement.Select select, Call call) {
+        Selection selection = call.planner(false).select(select.query());
+        call.authorized(selection.plan());
+        return new Queries(call).answer(selection, Map.of()).rows();
+    }
 
     public static Result run(Statement statement, Call call) {
         if (statement instanceof Statement.Create create) {

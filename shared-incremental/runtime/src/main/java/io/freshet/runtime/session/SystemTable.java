@@ -115,7 +115,7 @@ public enum SystemTable {
         return JavaValues.inserts(columns.types(), rows);
     }
 
-    /** An error shows the values of its relation. */
+    /** An error shows the values of its relation, and those of its inputs. */
     private static boolean mayRead(Call call, Definition definition) {
         Schema columns = definition instanceof Definition.Relation relation
                 ? relation.columns()
@@ -124,6 +124,9 @@ public enum SystemTable {
             call.access()
                     .checkSelect(
                             definition.header().schema(), definition.header().name(), Set.copyOf(columns.names()));
+            if (definition instanceof Definition.Computed computed) {
+                call.authorized(computed.plan());
+            }
             return true;
         } catch (RuntimeException refused) {
             return false;
