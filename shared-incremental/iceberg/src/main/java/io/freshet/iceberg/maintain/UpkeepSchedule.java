@@ -27,6 +27,10 @@ final class UpkeepSchedule {
     private static final long GRACE_MILLIS = Duration.ofMinutes(10).toMillis();
 
     private final int commitsBetween;
+
+    /** Whether all files of a commit wait for the same merge, so that each counts as a commit. */
+    private final boolean countsFiles;
+
     private final Set<String> garbage = new LinkedHashSet<>();
     private final Map<String, Long> listedSinceMillis = new HashMap<>();
     private List<String> recordedGarbage = List.of();
@@ -48,12 +52,15 @@ final class UpkeepSchedule {
 
     UpkeepSchedule(Table table) {
         commitsBetween = TableUpkeep.commitsBetweenRuns(table);
+        countsFiles = table.spec().isUnpartitioned() && table.sortOrder().isUnsorted();
     }
 
     /** Notes a commit. One that brings much of the table in many files, as a backfill's does, makes upkeep due at once. */
     void committed(Changes changes, long rowsBefore) {
         boolean bulk = TableUpkeep.areMany(changes.staged().size()) && changes.addedRows() >= rowsBefore;
-        commits += bulk ? commitsBetween : 1;
+        commits += bulk
+                ? commitsBetween
+                : Math.max(1, countsFiles ? changes.staged().size() : 1);
     }
 
     void vacuum(Effort effort) {
