@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
  *
  * <p>Small files merge only with at least their own size in others, so a row is rewritten a logarithmic number of times,
  * and a logarithmic number of small files remain. A larger file is rewritten once an eighth of it is dead, which
- * costs at most seven rows for each one deleted. For a small one a sixteenth is enough, since a partition has few of them.
+ * costs at most seven rows for each one deleted.
  */
 final class FileChoice {
     static final int MIN_FILES = 8;
@@ -34,8 +34,8 @@ final class FileChoice {
             return 2 * (bytes - deadBytes) < targetBytes;
         }
 
-        boolean isWasteful(long targetBytes) {
-            return deadBytes >= FILE_COST_BYTES && (isSmall(targetBytes) ? 16 : 8) * deadBytes >= bytes;
+        boolean isWasteful() {
+            return deadBytes >= FILE_COST_BYTES && 8 * deadBytes >= bytes;
         }
     }
 
@@ -48,7 +48,7 @@ final class FileChoice {
         List<Candidate> small =
                 files.stream().filter(file -> file.isSmall(targetBytes)).toList();
         Set<String> chosen = files.stream()
-                .filter(file -> file.isWasteful(targetBytes)
+                .filter(file -> file.isWasteful()
                         || (file.deadBytes() > 0 && (effort == Effort.FULL || file.isSmall(targetBytes))))
                 .map(Candidate::location)
                 .collect(Collectors.toCollection(HashSet::new));
@@ -60,8 +60,7 @@ final class FileChoice {
 
     /** The locations to rewrite now, among the files of one partition. What does not fit in one commit is left for the next. */
     static Set<String> choose(List<Candidate> files, long targetBytes) {
-        List<Candidate> wasteful =
-                files.stream().filter(file -> file.isWasteful(targetBytes)).toList();
+        List<Candidate> wasteful = files.stream().filter(Candidate::isWasteful).toList();
         List<Candidate> small = files.stream()
                 .filter(file -> file.isSmall(targetBytes))
                 .sorted(Comparator.comparingLong(Candidate::cost))

@@ -51,15 +51,6 @@ class FileChoiceTest {
     }
 
     @Test
-    void aSmallFileIsRewrittenOnceASixteenthOfItIsDead() {
-        long small = TARGET / 4;
-        assertThat(FileChoice.choose(
-                        List.of(new Candidate("worn", small, small / 17), new Candidate("wasted", small, small / 16)),
-                        TARGET))
-                .containsExactly("wasted");
-    }
-
-    @Test
     void oneCommitRewritesABoundedAmount() {
         List<Candidate> files = IntStream.range(0, 100)
                 .mapToObj(i -> new Candidate("file " + i, TARGET, TARGET / 2))
