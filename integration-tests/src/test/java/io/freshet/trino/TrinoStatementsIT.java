@@ -61,7 +61,7 @@ class TrinoStatementsIT extends InSchema {
                 "REFRESH MATERIALIZED VIEW above");
         assertThat(sql.value("SELECT * FROM above")).isEqualTo("11");
         sql.refusal("DROP MATERIALIZED VIEW w").hasMessageContaining("above");
-        sql.refusal("ALTER MATERIALIZED VIEW w RENAME TO \"t$files\"").hasMessageContaining("cannot hold a $");
+        sql.refusal("ALTER MATERIALIZED VIEW w RENAME TO \"none$files\"").hasMessageContaining("cannot hold a $");
         sql.run("DROP MATERIALIZED VIEW above", "DROP MATERIALIZED VIEW w");
         assertThat(sql.rows("SHOW TABLES")).containsExactly("t");
     }

@@ -142,6 +142,10 @@ public final class Call implements Maintenance.Watcher {
         return settings.context().access();
     }
 
+    boolean isRestricted() {
+        return !access().equals(Access.ALL);
+    }
+
     /** The plan, if the user may read all that it reads. */
     Plan authorized(Plan plan) {
         Dataflow.columnsRead(List.of(plan)).forEach((id, columns) -> {
@@ -160,7 +164,7 @@ public final class Call implements Maintenance.Watcher {
             return true;
         }
         TableIdentifier control = ControlTable.nameOf(deployment.settings().deployment());
-        return !access().equals(Access.ALL)
+        return isRestricted()
                 && (isAlsoOwn(place)
                         || isAlsoOwn(new TablePlace(place.catalog(), ControlTable.NAMESPACE, control.name())));
     }

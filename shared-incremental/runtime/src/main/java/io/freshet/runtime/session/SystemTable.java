@@ -124,7 +124,10 @@ public enum SystemTable {
             call.access()
                     .checkSelect(
                             definition.header().schema(), definition.header().name(), Set.copyOf(columns.names()));
-            if (definition instanceof Definition.Computed computed) {
+            // A table that a connector fills has no input but its own source.
+            if (definition instanceof Definition.Computed computed
+                    && definition.kind() != ObjectKind.TABLE
+                    && call.isRestricted()) {
                 call.authorized(computed.plan());
             }
             return true;
