@@ -92,6 +92,48 @@ class RecoveryTest extends OneProcess {
     }
 
     @Test
+    void aLateCommitCannotLandOnceItsWriterHasBeenReplaced() {
+        define();
+        failCommits("before", Faults::late);
+        run("UPDATE t SET x = 11 WHERE id = 1");
+        waitUnaided();
+        node.faults.heal();
+        run("DROP SINK near", "DROP SINK away", "UPDATE t SET x = 10 WHERE id = 1");
+
+        // The result is what the tables hold, so the new writers have no rows to commit.
+        run(
+                world.sinkInto("out.near", QUERY, "type = 'upsert'"),
+                world.sinkInto("far.away", QUERY, "type = 'upsert'"),
+                "FLUSH");
+        while (node.faults.land()) {
+            world.tick();
+        }
+        run("UPDATE t SET x = 21 WHERE id = 2");
+
+        assertAllHave("1 10", "2 21");
+    }
+
+    @Test
+    void createIfNotExistsYieldsToAStatementThatTakesTheNameMeanwhile() {
+        World.Node rival = world.start("maintain", "false");
+        restart();
+        node.faults.set(call -> {
+            if (call.matches("after close .*/definitions/.*")) {
+                node.faults.heal();
+                rival.execute("CREATE VIEW one AS SELECT 1 AS n");
+            }
+        });
+
+        assertThat(node.execute("CREATE VIEW IF NOT EXISTS one AS SELECT 2 AS n")
+                        .notices())
+                .singleElement()
+                .asString()
+                .contains("already exists");
+        assertThat(node.query("SELECT n FROM one")).containsExactly("1");
+        rival.close();
+    }
+
+    @Test
     void aRestartGoesOnAfterAnotherEngineHasCompactedAndExpiredAllButTheNewestSnapshot() throws IOException {
         define();
         failCommits("before", Faults::injected);

@@ -144,7 +144,7 @@ final class Inspector {
         IcebergTypes.checkFits(spec.schema(), pinned(metadata), spec.name());
     }
 
-    private static void checkOurs(TableMetadata metadata, WriteSpec spec) {
+    static void checkOurs(TableMetadata metadata, WriteSpec spec) {
         String deployment = metadata.properties().get(Stamp.DEPLOYMENT);
         if (deployment != null && !deployment.equals(spec.deployment())) {
             throw new FreshetException(

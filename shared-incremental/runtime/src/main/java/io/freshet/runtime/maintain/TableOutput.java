@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.plan.Plan;
 import io.freshet.iceberg.maintain.Duties;
+import io.freshet.iceberg.maintain.Fence;
 import io.freshet.iceberg.maintain.MaintainedTable;
 import io.freshet.iceberg.maintain.StepWork;
 import io.freshet.iceberg.maintain.TableRecord;
@@ -178,8 +179,8 @@ final class TableOutput implements Output, Rounds.Member {
         if (table == null) {
             TableRecord record = saved.table();
             Definition.Maintained current = definition;
-            boolean keepsRows = !saved.rebuilt() && definition instanceof SinkDefinition sink && sink.appends();
-            run(() -> open(current, record, keepsRows), newListener::broken, opened -> {
+            boolean rebuilt = saved.rebuilt();
+            run(() -> open(current, record, rebuilt), newListener::broken, opened -> {
                 iceberg = opened.iceberg();
                 table = opened.table();
             });
@@ -191,7 +192,7 @@ final class TableOutput implements Output, Rounds.Member {
         }
     }
 
-    private Opened open(Definition.Maintained definition, @Nullable TableRecord record, boolean keepsRows) {
+    private Opened open(Definition.Maintained definition, @Nullable TableRecord record, boolean rebuilt) {
         Deployment deployment = workshop.deployment();
         Plan plan = definition.plan();
         WriteSpec spec = new WriteSpec(
@@ -202,8 +203,11 @@ final class TableOutput implements Output, Rounds.Member {
                 plan.key(),
                 plan.appendOnly(),
                 definition instanceof SinkDefinition sink && sink.history(),
-                keepsRows);
+                !rebuilt && definition instanceof SinkDefinition sink && sink.appends());
         Table loaded = deployment.tables().load(definition);
+        if (record == null) {
+            Fence.raise(loaded, spec, definition.revision(), rebuilt);
+        }
         return new Opened(
                 loaded,
                 MaintainedTable.open(loaded, spec, record, deployment.host().offload()));

@@ -5,7 +5,6 @@ import io.freshet.engine.FreshetException;
 import io.freshet.engine.data.DeltaStream;
 import io.freshet.runtime.Result;
 import io.freshet.runtime.control.Goal;
-import io.freshet.runtime.definition.Definition;
 import io.freshet.sql.Selection;
 import io.freshet.sql.statement.Statement;
 import java.util.List;
@@ -86,12 +85,26 @@ public final class Statements {
     }
 
     private static Result create(Statement.Create statement, Call call) {
-        Optional<Definition> existing = call.names().find(statement.name());
-        if (statement.ifNotExists() && existing.isPresent()) {
-            call.notice(existing.get().title() + " already exists, so nothing was created");
-            return call.done("CREATE " + existing.get().kind().noun().toUpperCase(Locale.ROOT));
+        try {
+            return skipped(statement, call).orElseGet(() -> createNew(new Sealing(call).create(statement), call));
+        } catch (FreshetException e) {
+            if (e.code() != ErrorCode.ALREADY_EXISTS) {
+                throw e;
+            }
+            // Another statement may have taken the name meanwhile.
+            call.refreshNames();
+            return skipped(statement, call).orElseThrow(() -> e);
         }
-        return createNew(new Sealing(call).create(statement), call);
+    }
+
+    private static Optional<Result> skipped(Statement.Create statement, Call call) {
+        return call.names()
+                .find(statement.name())
+                .filter(unused -> statement.ifNotExists())
+                .map(existing -> {
+                    call.notice(existing.title() + " already exists, so nothing was created");
+                    return call.done("CREATE " + existing.kind().noun().toUpperCase(Locale.ROOT));
+                });
     }
 
     private static Result createNew(Statement.Create statement, Call call) {
