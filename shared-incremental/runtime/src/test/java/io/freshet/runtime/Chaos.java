@@ -136,7 +136,9 @@ final class Chaos implements AutoCloseable {
 
     /** Runs a statement in the process that has made the last read of a database's log, and so sees every step. */
     Optional<Result> attemptInPoller(String sql) {
-        return poller.faults.dead() ? Optional.empty() : attemptIn(poller, sql, process -> process.execute(sql));
+        return poller == null || poller.faults.dead()
+                ? Optional.empty()
+                : attemptIn(poller, sql, process -> process.execute(sql));
     }
 
     private <T> Optional<T> attemptIn(World.Node process, String what, Function<World.Node, T> work) {

@@ -121,7 +121,11 @@ final class Promises {
         List<List<String>> states = new ArrayList<>();
         for (Snapshot snapshot : table.snapshots()) {
             if (!isHistory(table) && !snapshot.equals(table.currentSnapshot())) {
-                states.add(Rows.of(table, IcebergGenerics.read(table).useSnapshot(snapshot.snapshotId())));
+                List<String> rows = Rows.of(table, IcebergGenerics.read(table).useSnapshot(snapshot.snapshotId()));
+                // Until its first commit a table is empty, and a fence leaves it so.
+                if (!(states.isEmpty() && rows.isEmpty() && snapshot.summary().containsKey("freshet.fence"))) {
+                    states.add(rows);
+                }
             }
         }
         neverWrong(name, tables.get(name), states);

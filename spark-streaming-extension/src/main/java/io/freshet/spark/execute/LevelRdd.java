@@ -3,9 +3,7 @@ package io.freshet.spark.execute;
 import io.freshet.spark.bridge.Scala;
 import org.apache.spark.Partition;
 import org.apache.spark.TaskContext;
-import org.apache.spark.rdd.DeterministicLevel;
 import org.apache.spark.rdd.RDD;
-import scala.Enumeration;
 import scala.Tuple2;
 import scala.collection.JavaConverters;
 import scala.collection.immutable.Seq;
@@ -35,12 +33,6 @@ final class LevelRdd extends RDD<Tuple2<Integer, Packet>> {
     @Override
     public Partition[] getPartitions() {
         return input.partitions();
-    }
-
-    /** A source may give other rows when it is read again, as a compacted topic does, so no step may mix two attempts. */
-    @Override
-    public Enumeration.Value getOutputDeterministicLevel() {
-        return DeterministicLevel.INDETERMINATE();
     }
 
     /** The narrower return type is the one that Scala 2.13 calls. */
