@@ -33,13 +33,15 @@ record Fingerprint(long rows, long hash) {
     /** The committed rows of a local table, as Iceberg's own reader sees them. */
     static Fingerprint ofTable(String metadataLocation) throws IOException {
         Fingerprint result = EMPTY;
-        try (FileIO io = new HadoopFileIO(new Configuration());
-                CloseableIterable<Record> records = IcebergGenerics.read(
-                                new BaseTable(new StaticTableOperations(metadataLocation, io), "outcome"))
-                        .build()) {
-            for (Record record : records) {
-                result = result.with(
-                        IntStream.range(0, record.size()).mapToObj(record::get).toList());
+        try (FileIO io = new HadoopFileIO(new Configuration())) {
+            BaseTable table = new BaseTable(new StaticTableOperations(metadataLocation, io), "outcome");
+            // The reader adds the position to each row of a file that has deletes.
+            int columns = table.schema().columns().size();
+            try (CloseableIterable<Record> records = IcebergGenerics.read(table).build()) {
+                for (Record record : records) {
+                    result = result.with(
+                            IntStream.range(0, columns).mapToObj(record::get).toList());
+                }
             }
         }
         return result;
