@@ -8,8 +8,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a costly function has given for recent texts. Addresses, user agents and the like recur, and a look-up costs a tenth
- * of a regular expression. Where texts do not recur, it stays out of the way for a while.
+ * What a costly function has given for recent texts. Addresses, user agents and the like recur, and a look-up costs less
+ * than a regular expression. Where texts do not recur, it stays out of the way for a while.
  */
 final class KnownResults {
     private static final int MOST_BYTES = 4 << 20;
