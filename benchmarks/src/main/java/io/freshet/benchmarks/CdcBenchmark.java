@@ -3,6 +3,7 @@ package io.freshet.benchmarks;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.math.Quantiles;
 import io.freshet.engine.FreshetException;
 import io.freshet.runtime.Freshet;
 import io.freshet.runtime.Session;
@@ -178,7 +179,7 @@ final class CdcBenchmark {
                 scaled(LIVE_SECONDS),
                 rate,
                 CHANGES_PER_TRANSACTION * rate,
-                Score.median(sorted),
+                Quantiles.median().compute(sorted),
                 sorted[sorted.length - 1],
                 drain);
     }

@@ -2,6 +2,7 @@ package io.freshet.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.math.Quantiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -92,9 +93,9 @@ final class Latency {
                 "At %.0f%% of that, %,.0f a second, event to visible: p50 %,.0f ms, p90 %,.0f ms, p99 %,.0f ms, max %,.0f ms%n",
                 100 * share,
                 1000 * perMilli,
-                TrinoBenchmark.median(delays),
-                TrinoBenchmark.percentile(delays, 0.9),
-                TrinoBenchmark.percentile(delays, 0.99),
+                Quantiles.median().compute(delays),
+                Quantiles.percentiles().index(90).compute(delays),
+                Quantiles.percentiles().index(99).compute(delays),
                 Collections.max(delays));
     }
 

@@ -1,5 +1,6 @@
 package io.freshet.benchmarks;
 
+import com.google.common.math.Quantiles;
 import java.util.List;
 import java.util.Locale;
 
@@ -18,14 +19,13 @@ record Score(
                 .mapToDouble(run -> events / run.seconds())
                 .sorted()
                 .toArray();
-        double[] cpu =
-                runs.stream().mapToDouble(Worker.Run::cpuSeconds).sorted().toArray();
+        double[] cpu = runs.stream().mapToDouble(Worker.Run::cpuSeconds).toArray();
         return new Score(
                 name,
-                median(rates),
+                Quantiles.median().compute(rates),
                 rates[0],
                 rates[rates.length - 1],
-                median(cpu),
+                Quantiles.median().compute(cpu),
                 peakMegabytes,
                 runs.stream().mapToDouble(Worker.Run::checkpointMegabytes).max().orElseThrow(),
                 runs.stream().mapToLong(Worker.Run::stateBytes).max().orElseThrow());
@@ -67,9 +67,5 @@ record Score(
                     first.peakMegabytes / second.peakMegabytes));
         }
         return table.toString();
-    }
-
-    static double median(double[] sorted) {
-        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
     }
 }

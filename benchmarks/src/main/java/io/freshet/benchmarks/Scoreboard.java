@@ -2,6 +2,7 @@ package io.freshet.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.math.Quantiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,7 +49,7 @@ final class Scoreboard {
         }
 
         private static double median(List<Worker.Run> runs, ToDoubleFunction<Worker.Run> figure) {
-            return Score.median(runs.stream().mapToDouble(figure).sorted().toArray());
+            return Quantiles.median().compute(runs.stream().mapToDouble(figure).toArray());
         }
     }
 

@@ -2,6 +2,7 @@ package io.freshet.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.math.Quantiles;
 import io.freshet.cli.Main;
 import io.freshet.cli.kafka.LocalBroker;
 import java.io.IOException;
@@ -190,8 +191,8 @@ final class ServeBenchmark {
                 System.err.printf(
                         Locale.ROOT, "%-8s Freshet %,.0f, PostgreSQL %,.0f%n", mode, ours.get(run), theirs.get(run));
             }
-            double rate = TrinoBenchmark.median(ours);
-            double peerRate = TrinoBenchmark.median(theirs);
+            double rate = Quantiles.median().compute(ours);
+            double peerRate = Quantiles.median().compute(theirs);
             report.append(String.format(
                     Locale.ROOT,
                     "%-10s %,12.0f %,14.0f %7.2f %22.2f s%n",

@@ -2,7 +2,6 @@ package io.freshet.benchmarks;
 
 import java.io.IOException;
 import java.sql.SQLException;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
@@ -33,17 +32,6 @@ final class TrinoBenchmark implements Benchmark {
             throw new IOException(e.getMessage(), e);
         }
         return report.toString();
-    }
-
-    /** The least value that this share of the values does not exceed. */
-    static double percentile(Collection<Double> values, double share) {
-        double[] sorted =
-                values.stream().mapToDouble(Double::doubleValue).sorted().toArray();
-        return sorted[Math.max(0, (int) Math.ceil(share * sorted.length) - 1)];
-    }
-
-    static double median(Collection<Double> values) {
-        return percentile(values, 0.5);
     }
 
     static double millisSince(long nanos) {

@@ -1,5 +1,6 @@
 package io.freshet.benchmarks;
 
+import com.google.common.math.Quantiles;
 import io.freshet.cli.kafka.LocalBroker;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -78,10 +79,10 @@ final class TrinoLatency {
                     Locale.ROOT,
                     "Kafka event to visible, %,d events: p50 %,.0f ms, p99 %,.0f ms, max %,.0f ms; the SELECT alone: p50 %,.0f ms%n",
                     latencies.size(),
-                    TrinoBenchmark.median(latencies),
-                    TrinoBenchmark.percentile(latencies, 0.99),
+                    Quantiles.median().compute(latencies),
+                    Quantiles.percentiles().index(99).compute(latencies),
                     Collections.max(latencies),
-                    TrinoBenchmark.median(queries));
+                    Quantiles.median().compute(queries));
         }
     }
 

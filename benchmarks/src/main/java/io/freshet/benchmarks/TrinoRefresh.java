@@ -1,5 +1,6 @@
 package io.freshet.benchmarks;
 
+import com.google.common.math.Quantiles;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -108,8 +109,8 @@ final class TrinoRefresh {
                 "Refresh after a change of about %,d rows %s: %,.0f ms; Trino's query: %,.0f ms; %.1f times faster%n",
                 changed,
                 spread,
-                TrinoBenchmark.median(refreshes),
-                TrinoBenchmark.median(recomputations),
-                TrinoBenchmark.median(recomputations) / TrinoBenchmark.median(refreshes));
+                Quantiles.median().compute(refreshes),
+                Quantiles.median().compute(recomputations),
+                Quantiles.median().compute(recomputations) / Quantiles.median().compute(refreshes));
     }
 }

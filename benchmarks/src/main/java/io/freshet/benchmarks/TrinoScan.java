@@ -1,5 +1,6 @@
 package io.freshet.benchmarks;
 
+import com.google.common.math.Quantiles;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -51,8 +52,8 @@ final class TrinoScan {
                 Locale.ROOT,
                 "Scan of a view, %s: %,.0f ms; of a plain table: %,.0f ms; %.2f times%n",
                 state,
-                TrinoBenchmark.median(view),
-                TrinoBenchmark.median(table),
-                TrinoBenchmark.median(view) / TrinoBenchmark.median(table));
+                Quantiles.median().compute(view),
+                Quantiles.median().compute(table),
+                Quantiles.median().compute(view) / Quantiles.median().compute(table));
     }
 }

@@ -2,6 +2,7 @@ package io.freshet.benchmarks;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import com.google.common.math.Quantiles;
 import io.freshet.runtime.Freshet;
 import io.freshet.runtime.Session;
 import java.io.IOException;
@@ -90,15 +91,16 @@ final class UpsertScan {
             flink = Math.min(flink, scan(trino, "flink", expected));
         }
         millis.put("flink", flink);
-        double compacted =
-                Math.min(TrinoBenchmark.median(millis.get("vacuumed")), TrinoBenchmark.median(millis.get("copied")));
+        double compacted = Math.min(
+                Quantiles.median().compute(millis.get("vacuumed")),
+                Quantiles.median().compute(millis.get("copied")));
         StringBuilder report = new StringBuilder();
         for (Map.Entry<String, String> table : List.of(
                 Map.entry("upserted", "Freshet, unattended"),
                 Map.entry("vacuumed", "after VACUUM FULL"),
                 Map.entry("copied", "Trino's own copy"),
                 Map.entry("flink", "Flink, equality deletes"))) {
-            double median = TrinoBenchmark.median(millis.get(table.getKey()));
+            double median = Quantiles.median().compute(millis.get(table.getKey()));
             report.append(String.format(
                     Locale.ROOT,
                     "  %-24s %,8.0f ms, %6.2f times the quicker compacted table; %s%n",

@@ -6,6 +6,7 @@ import com.google.common.util.concurrent.ListeningExecutorService;
 import com.google.inject.Inject;
 import com.google.inject.Key;
 import io.freshet.iceberg.read.TableImage;
+import io.freshet.iceberg.write.WriteTarget;
 import io.freshet.runtime.maintain.ViewRows;
 import io.trino.filesystem.cache.SplitAffinityProvider;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorSplitSource;
@@ -51,7 +52,7 @@ final class FreshetSplits implements ConnectorSplitManager {
     private static final int METADATA_FILES_KEPT = 64;
 
     /** One of Freshet's row groups. Upkeep merges most views into a file or two, which one thread each would read. */
-    private static final long SPLIT_BYTES = 32L << 20;
+    private static final long SPLIT_BYTES = WriteTarget.MAX_ROW_GROUP_BYTES;
 
     private final Wrapped iceberg;
     private final Transactions transactions;

@@ -5,6 +5,7 @@ import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 
 import com.google.inject.Inject;
 import io.freshet.iceberg.catalog.ControlTable;
+import io.freshet.iceberg.maintain.WriteSpec;
 import io.freshet.runtime.LocalPaths;
 import io.freshet.runtime.Settings;
 import io.freshet.runtime.definition.Definition;
@@ -18,8 +19,6 @@ import java.util.Optional;
 
 /** What SQL may name and write, whoever the user is. */
 final class Policy {
-    private static final String WRITER_PROPERTY = "freshet.deployment";
-
     private final LocalPaths allowedPaths;
     private final boolean allowsStorage;
     private final Settings settings;
@@ -95,13 +94,13 @@ final class Policy {
     }
 
     void checkNotOtherDeployment(IcebergTableHandle table) {
-        String writer = table.getStorageProperties().get(WRITER_PROPERTY);
-        if (writer != null && !writer.equals(settings.deployment())) {
-            throw new TrinoException(
-                    NOT_SUPPORTED,
-                    "Cannot change " + table.getSchemaTableName() + ", as Freshet's deployment \"" + writer
-                            + "\" maintains it");
-        }
+        WriteSpec.otherWriter(table.getStorageProperties(), settings.deployment())
+                .ifPresent(writer -> {
+                    throw new TrinoException(
+                            NOT_SUPPORTED,
+                            "Cannot change " + table.getSchemaTableName() + ", as Freshet's deployment \"" + writer
+                                    + "\" maintains it");
+                });
     }
 
     Optional<Definition.Maintained> writerOf(Definitions definitions, SchemaTableName table) {

@@ -9,14 +9,14 @@ import io.freshet.engine.FreshetException;
 import io.freshet.iceberg.maintain.Task;
 import io.freshet.iceberg.write.Offload;
 import java.util.List;
-import java.util.Properties;
+import java.util.Map;
 import org.apache.iceberg.util.SerializationUtil;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaSparkContext;
 
 /** Runs work on files as the tasks of a Spark job. Once Spark has stopped, what is left runs in the driver. */
 public record SparkOffload(SparkContext spark) implements Offload {
-    /** For maintenance's threads, which have inherited the job group of whichever statement opened Freshet. */
+    /** For maintenance's threads. */
     public static Offload inNoJobGroup(SparkContext spark) {
         Offload offload = new SparkOffload(spark);
         return new Offload() {
@@ -27,13 +27,7 @@ public record SparkOffload(SparkContext spark) implements Offload {
 
             @Override
             public <T> List<T> run(List<? extends Task<T>> tasks) {
-                Properties inherited = spark.getLocalProperties();
-                spark.setLocalProperties(new Properties());
-                try {
-                    return offload.run(tasks);
-                } finally {
-                    spark.setLocalProperties(inherited);
-                }
+                return JobProperties.only(Map.of(), spark, () -> offload.run(tasks));
             }
         };
     }

@@ -4,16 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
+import io.freshet.spark.execute.JobProperties;
 import io.freshet.spark.execute.SparkExecutor;
 import java.util.Map;
-import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
-import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -158,15 +157,9 @@ final class Pipeline implements SparkExecutor.Pacer {
             throw new FreshetException(ErrorCode.CANCELLED, "the step was interrupted", e);
         }
         long rows = 0;
-        SparkContext context = spark.sparkContext();
-        Properties before = context.getLocalProperties();
         try {
-            // This thread has inherited the job group of whichever statement opened Freshet.
-            context.setLocalProperties(new Properties());
-            properties.forEach(context::setLocalProperty);
-            rows = step.getAsLong();
+            rows = JobProperties.only(properties, spark.sparkContext(), step::getAsLong);
         } finally {
-            context.setLocalProperties(before);
             turns.end(rows);
         }
     }

@@ -2,8 +2,6 @@ package io.freshet.iceberg.edit;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import io.freshet.engine.ErrorCode;
-import io.freshet.engine.FreshetException;
 import io.freshet.engine.row.KeyGroups;
 import io.freshet.engine.type.Schema;
 import io.freshet.iceberg.catalog.Backoff;
@@ -151,11 +149,7 @@ public final class Upsert {
             return true;
         } catch (RuntimeException e) {
             if (!(e instanceof CleanableFailure)) {
-                throw new FreshetException(
-                        ErrorCode.UNAVAILABLE,
-                        "the outcome of a commit to table \"%s\" is unknown: %s"
-                                .formatted(table.name(), FreshetException.describe(e)),
-                        e);
+                throw CommitFailures.unknownOutcome(table, e);
             }
             deleteFiles.forEach(file -> Commits.discard(table.io(), file.location()));
             CommitFailures.requireRace(table, e);

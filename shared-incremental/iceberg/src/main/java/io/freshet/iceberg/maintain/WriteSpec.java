@@ -5,6 +5,8 @@ import io.freshet.engine.FreshetException;
 import io.freshet.engine.type.Schema;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +43,11 @@ public record WriteSpec(
     public WriteSpec {
         key = key == null || history ? null : List.copyOf(key);
         appendOnly = appendOnly || history;
+    }
+
+    /** The deployment that writes a table with these properties, unless it is this one. */
+    public static Optional<String> otherWriter(Map<String, String> properties, String deployment) {
+        return Optional.ofNullable(properties.get(Stamp.DEPLOYMENT)).filter(writer -> !writer.equals(deployment));
     }
 
     FreshetException changedOutside(String how) {

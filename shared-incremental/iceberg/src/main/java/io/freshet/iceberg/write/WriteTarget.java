@@ -19,7 +19,7 @@ public final class WriteTarget implements Serializable {
     private static final long serialVersionUID = 1L;
 
     /** A writer holds one compressed row group in memory, so a table may ask for smaller ones but not larger. */
-    private static final long MAX_ROW_GROUP_BYTES = 32L << 20;
+    public static final long MAX_ROW_GROUP_BYTES = 32L << 20;
 
     /** Sorted row groups have narrow bounds, so a selective scan can skip most small ones. */
     private static final long MAX_SORTED_ROW_GROUP_BYTES = 2L << 20;

@@ -4,6 +4,7 @@ import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.type.Schema;
 import io.freshet.iceberg.catalog.CatalogSpec;
+import io.freshet.iceberg.catalog.ControlTable;
 import io.freshet.iceberg.catalog.Lake;
 import io.freshet.iceberg.schema.TableLayout;
 import io.freshet.runtime.Host;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +56,23 @@ public final class Tables implements AutoCloseable {
 
     public Optional<Table> find(TablePlace place) {
         return lake(place.catalog()).load(place.identifier());
+    }
+
+    /** Whether a place in a catalog of another address may be in the deployment's own all the same. */
+    public boolean mayBeOwn(TablePlace place, String deployment) {
+        String control = ControlTable.nameOf(deployment).name();
+        return isAlsoOwn(place) || isAlsoOwn(new TablePlace(place.catalog(), ControlTable.NAMESPACE, control));
+    }
+
+    /** A table that cannot be looked at may be. */
+    private boolean isAlsoOwn(TablePlace place) {
+        Optional<UUID> ours =
+                find(new TablePlace(null, place.namespace(), place.name())).map(Table::uuid);
+        try {
+            return ours.isPresent() && ours.equals(find(place).map(Table::uuid));
+        } catch (FreshetException e) {
+            return true;
+        }
     }
 
     /** The table as its catalog has it now. */

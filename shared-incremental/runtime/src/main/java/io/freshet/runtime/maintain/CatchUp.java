@@ -129,9 +129,7 @@ final class CatchUp {
             try {
                 Source source = target.source();
                 String from = requireNonNull(job.positions().get(target.id()));
-                if (source instanceof TableSource table) {
-                    table.announce(Job.columnsRead(List.of(job), target.id()));
-                }
+                Job.announce(List.of(job), target.id(), source);
                 Source.Range range = source.next(from, target.position(), Math.max(1, stepRows / pending.size()));
                 long backlog = source.backlog(range.end(), target.position());
                 reads.put(target.id(), new Stepper.Read(source, range.splits(), target.external(), backlog == 0));

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.source.Source;
-import io.freshet.iceberg.read.TableSource;
 import io.freshet.sql.statement.ObjectKind;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -66,9 +65,7 @@ final class CommonFlow {
                 boolean inOrder = commonReaders(input).stream()
                         .anyMatch(job -> job.definition().plan().dependsOnOrder());
                 Source source = requireNonNull(input.source(inOrder));
-                if (source instanceof TableSource table) {
-                    table.announce(Job.columnsRead(commonReaders(input), input.id()));
-                }
+                Job.announce(commonReaders(input), input.id(), source);
                 Source.Range range = input.next(source, Math.max(1, stepRows / pending.size()));
                 reads.put(
                         input.id(), new Stepper.Read(source, range.splits(), !input.isTable(), input.completes(range)));

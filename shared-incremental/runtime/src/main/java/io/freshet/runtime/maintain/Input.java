@@ -6,22 +6,16 @@ import io.freshet.engine.FreshetException;
 import io.freshet.engine.capture.LogSource;
 import io.freshet.engine.plan.Watermark;
 import io.freshet.engine.source.Source;
-import io.freshet.iceberg.read.TableSource;
 import io.freshet.runtime.control.EpochRecord;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
-import io.freshet.runtime.definition.ForeignTable;
-import io.freshet.runtime.definition.IcebergSource;
 import io.freshet.runtime.definition.SourceDefinition;
 import io.freshet.runtime.definition.TablePlace;
 import io.freshet.runtime.definition.ViewDefinition;
 import io.freshet.runtime.deployment.Deployment;
-import io.freshet.runtime.deployment.Spools;
-import java.util.Objects;
+import io.freshet.runtime.maintain.Polls.Poll;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,76 +25,41 @@ import org.jspecify.annotations.Nullable;
  * met once a poll that came after it has been reached.
  */
 final class Input implements AutoCloseable {
-    private static final long SOURCE_POLL_MILLIS = 100;
-    private static final long LIVE_POLL_MILLIS = 20;
-    private static final long TABLE_POLL_MILLIS = 1000;
-
     private final Definition.Relation definition;
     private final Deployment deployment;
-    private final Tickets tickets;
     private final long openedMillis;
-    private final Trouble polling;
+    private final Polls polls;
     private final Trouble reading;
-    private final @Nullable LogPolls log;
-    private @Nullable EpochRecord durable;
-    private @Nullable String acknowledged;
-    private @Nullable Poll lastPoll;
-    private @Nullable Source source;
-    private @Nullable Source orderedSource;
-    private @Nullable Table table;
     private @Nullable String position;
     private @Nullable Poll heading;
     private @Nullable Poll latest;
-    private long demandedTicket;
-    private long polledTicket = -1;
     private long reachedTicket = -1;
-    private long nextPollMillis;
-    private long polledMillis;
-    private boolean busy;
-    private boolean closed;
-
-    private record Poll(
-            Source source, @Nullable Table table, String end, long ticket, long millis, LogSource.@Nullable Poll log) {
-        Poll(Source source, @Nullable Table table, String end, long ticket, long millis) {
-            this(source, table, end, ticket, millis, null);
-        }
-    }
 
     Input(Definition.Relation definition, @Nullable String position, Deployment deployment, Tickets tickets) {
         this.definition = definition;
-        this.position = position;
         this.deployment = deployment;
-        this.tickets = tickets;
-        polling = new Trouble(definition.title(), tickets, deployment::nowMillis);
+        polls = new Polls(definition, deployment, tickets, poll -> latest = poll);
         reading = new Trouble(definition.title(), tickets, deployment::nowMillis);
-        demandedTicket = tickets.next();
         openedMillis = deployment.nowMillis();
-        polledMillis = openedMillis;
-        if (definition instanceof SourceDefinition external && external.form() == SourceDefinition.Form.LOG) {
-            log = new LogPolls(id(), deployment);
-            this.position = position == null ? external.start() : position;
-        } else {
-            log = null;
-        }
+        this.position = position == null && polls.isLog() && definition instanceof SourceDefinition log
+                ? log.start()
+                : position;
     }
 
     /** Notes what is defined and what is durable. A log is not polled before this. */
     void follow(Definitions definitions, EpochRecord record) {
-        durable = record;
-        if (log != null) {
-            log.follow(definitions);
-        }
+        polls.follow(definitions, record);
     }
 
     boolean isLog() {
-        return log != null;
+        return polls.isLog();
     }
 
     /** Whether a job has all of its first copy once it has read as far as the common epoch. */
     boolean hasCopied(Job job) {
         return !(job.definition() instanceof ViewDefinition table)
                 || table.capture()
-                        .map(capture -> source instanceof LogSource open
+                        .map(capture -> polls.source(false) instanceof LogSource open
                                 && open.hasCopied(requireNonNull(position), capture.id()))
                         .orElse(true);
     }
@@ -108,11 +67,7 @@ final class Input implements AutoCloseable {
     /** How many bytes of log a database keeps for this source, if it is one that tells. */
     @Nullable
     Long retainedBytes() {
-        return lastLogPoll().map(LogSource.Poll::retainedBytes).orElse(null);
-    }
-
-    private Optional<LogSource.Poll> lastLogPoll() {
-        return Optional.ofNullable(lastPoll).map(Poll::log);
+        return polls.lastOfLog().map(LogSource.Poll::retainedBytes).orElse(null);
     }
 
     /** Goes on from another position. */
@@ -158,22 +113,17 @@ final class Input implements AutoCloseable {
     /** Absent until a poll has succeeded. With {@code inOrder}, a table's files are read in the order of their commits. */
     @Nullable
     Source source(boolean inOrder) {
-        return inOrder && table != null ? orderedSource : source;
-    }
-
-    private Source follow(Table followed, boolean inOrder) {
-        return TableSource.following(followed, definition.columns(), definition.appendOnly(), inOrder);
+        return polls.source(inOrder);
     }
 
     /** Asks for a poll that comes after this ticket. */
     void demand(long ticket) {
-        demandedTicket = Math.max(demandedTicket, ticket);
-        polling.retryNow();
+        polls.demand(ticket);
         reading.retryNow();
     }
 
     long demandedTicket() {
-        return demandedTicket;
+        return polls.demandedTicket();
     }
 
     @Nullable
@@ -186,7 +136,7 @@ final class Input implements AutoCloseable {
         return error() == null
                 && !paused()
                 && reachedTicket >= 0
-                && deployment.nowMillis() - polledMillis < 3 * TABLE_POLL_MILLIS
+                && polls.areRecent()
                 && Stream.of(heading, latest)
                         .allMatch(poll -> poll == null || poll.end().equals(position));
     }
@@ -201,109 +151,12 @@ final class Input implements AutoCloseable {
     }
 
     void pollIfDue(Mailbox mailbox) {
-        long now = deployment.nowMillis();
-        if (busy || !polling.mayTry() || (polledTicket >= demandedTicket && now < nextPollMillis)) {
-            return;
-        }
-        if (log != null
-                && (durable == null
-                        || (latest != null
-                                && !latest.equals(heading)
-                                && !latest.end().equals(position)))) {
-            // The log waits in its database while the common epoch is two polls behind.
-            return;
-        }
-        busy = true;
-        long ticket = tickets.current();
-        nextPollMillis = now + (isTable() ? TABLE_POLL_MILLIS : SOURCE_POLL_MILLIS);
-        if (source == null && definition instanceof SourceDefinition external) {
-            try {
-                source = open(external);
-                if (source instanceof LogSource opened) {
-                    opened.attach(Spools.of(deployment, id()), requireNonNull(position));
-                }
-            } catch (RuntimeException e) {
-                pollFailed(e);
-                return;
-            }
-        }
-        mailbox.inBackground(nextPoll(ticket, now), this::polled, this::pollFailed);
-    }
-
-    private Supplier<Poll> nextPoll(long ticket, long now) {
-        Source open = source;
-        Table loaded = table;
-        String held = position;
-        if (paused() && isTable() && held != null) {
-            return () -> {
-                Poll poll = poll(open, loaded, ticket, now);
-                return new Poll(poll.source(), poll.table(), held, ticket, now);
-            };
-        }
-        if (paused() && open != null && definition instanceof SourceDefinition external) {
-            Poll still = new Poll(open, null, position == null ? external.start() : position, ticket, now);
-            return () -> still;
-        }
-        if (log != null && open instanceof LogSource logSource) {
-            Supplier<Optional<LogSource.Poll>> work = log.next(logSource, requireNonNull(durable), demandedTicket);
-            Poll again = new Poll(
-                    open, null, lastPoll == null ? requireNonNull(position) : lastPoll.end(), polledTicket, now);
-            return () -> work.get()
-                    .map(poll -> new Poll(open, null, poll.end(), poll.metDemand(), now, poll))
-                    .orElse(again);
-        }
-        String saved = durable == null ? null : durable.positions().get(id());
-        boolean news = !Objects.equals(saved, acknowledged);
-        acknowledged = saved;
-        return () -> {
-            if (news && open != null && saved != null) {
-                open.acknowledge(saved);
-            }
-            return poll(open, loaded, ticket, now);
-        };
-    }
-
-    private Poll poll(@Nullable Source open, @Nullable Table loaded, long ticket, long now) {
-        if (open != null && !(definition instanceof ForeignTable || definition instanceof IcebergSource)) {
-            return new Poll(open, loaded, open.end(), ticket, now);
-        }
-        // Another engine may have put a new table under the name.
-        Table found = deployment.tables().load((Definition.Located) definition);
-        if (open != null
-                && loaded != null
-                && found.uuid().equals(loaded.uuid())
-                && found.schema().schemaId() == loaded.schema().schemaId()) {
-            return new Poll(open, loaded, open.end(), ticket, now);
-        }
-        return new Poll(follow(found, false), found, TableSource.endOf(found), ticket, now);
-    }
-
-    private void polled(Poll poll) {
-        busy = false;
-        if (!closed) {
-            polling.clear();
-            if (poll.table() != null && !poll.source().equals(source)) {
-                orderedSource = follow(poll.table(), true);
-            }
-            source = poll.source();
-            table = poll.table();
-            polledTicket = poll.ticket();
-            polledMillis = poll.millis();
-            latest = poll;
-            if (poll.log() != null && poll.log().more()) {
-                nextPollMillis = 0;
-            } else if (!isTable() && !isLog() && lastPoll != null && !poll.end().equals(lastPoll.end())) {
-                // Not for a log, as each of its polls writes a file.
-                nextPollMillis = Math.min(nextPollMillis, poll.millis() + LIVE_POLL_MILLIS);
-            }
-            lastPoll = poll;
-        }
-    }
-
-    private void pollFailed(Throwable failure) {
-        busy = false;
-        if (!closed && !(log != null && source != null && log.isOutdated())) {
-            polling.failed(failure);
+        // A log waits in its database while the common epoch is two polls behind.
+        if (!(isLog()
+                && latest != null
+                && !latest.equals(heading)
+                && !latest.end().equals(position))) {
+            polls.startIfDue(mailbox, position);
         }
     }
 
@@ -376,7 +229,7 @@ final class Input implements AutoCloseable {
 
     /** About how many rows of a source the common epoch has yet to read. */
     long backlog() {
-        return lastLogPoll().map(LogSource.Poll::uncopiedRows).orElse(0L) + polledBacklog();
+        return polls.lastOfLog().map(LogSource.Poll::uncopiedRows).orElse(0L) + polledBacklog();
     }
 
     private long polledBacklog() {
@@ -394,12 +247,12 @@ final class Input implements AutoCloseable {
         if (heading != null) {
             return heading.millis();
         }
-        return polling.message() == null ? null : polledMillis;
+        return polls.trouble().message() == null ? null : polls.lastMillis();
     }
 
     @Nullable
     String error() {
-        return reading.message() != null ? reading.message() : polling.message();
+        return reading.message() != null ? reading.message() : polls.trouble().message();
     }
 
     String title() {
@@ -407,14 +260,11 @@ final class Input implements AutoCloseable {
     }
 
     Optional<FreshetException> failureSince(long ticket) {
-        return reading.since(ticket).or(() -> polling.since(ticket));
+        return reading.since(ticket).or(() -> polls.trouble().since(ticket));
     }
 
     @Override
     public void close() {
-        closed = true;
-        if (source != null) {
-            source.close();
-        }
+        polls.close();
     }
 }

@@ -7,6 +7,7 @@ import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.engine.expression.HostEvaluator;
 import io.freshet.engine.plan.Plan;
+import io.freshet.engine.source.Source;
 import io.freshet.engine.stage.Dataflow;
 import io.freshet.iceberg.maintain.TableRecord;
 import io.freshet.iceberg.read.TableImage;
@@ -311,9 +312,11 @@ final class Job {
                 .or(() -> output.trouble().since(requestTicket).filter(unused -> !paused()));
     }
 
-    /** The columns of a relation that any of the jobs reads. */
-    static List<Integer> columnsRead(List<Job> readers, String relationId) {
-        List<Plan> plans = Lists.transform(readers, job -> job.definition().plan());
-        return requireNonNull(Dataflow.columnsRead(plans).get(relationId));
+    /** Tells a table which of its columns any of the jobs reads, before a range of it is planned. */
+    static void announce(List<Job> readers, String relationId, Source source) {
+        if (source instanceof TableSource table) {
+            List<Plan> plans = Lists.transform(readers, job -> job.definition().plan());
+            table.announce(requireNonNull(Dataflow.columnsRead(plans).get(relationId)));
+        }
     }
 }

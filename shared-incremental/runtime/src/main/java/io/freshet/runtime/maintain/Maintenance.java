@@ -3,21 +3,13 @@ package io.freshet.runtime.maintain;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.freshet.engine.ErrorCode;
 import io.freshet.engine.FreshetException;
 import io.freshet.runtime.Host;
 import io.freshet.runtime.Progress;
 import io.freshet.runtime.Statistics;
-import io.freshet.runtime.control.Control;
-import io.freshet.runtime.control.ControlState;
-import io.freshet.runtime.control.ControlState.Lease;
-import io.freshet.runtime.control.ControlState.Request;
-import io.freshet.runtime.control.EpochRecord;
 import io.freshet.runtime.control.Goal;
-import io.freshet.runtime.control.HomeLock;
-import io.freshet.runtime.control.Status;
 import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
 import io.freshet.runtime.definition.TablePlace;
@@ -25,11 +17,9 @@ import io.freshet.runtime.deployment.Deployment;
 import io.freshet.runtime.deployment.Threads;
 import io.freshet.sql.statement.ObjectKind;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -40,8 +30,6 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,6 +43,7 @@ public final class Maintenance implements AutoCloseable {
 
     private final Deployment deployment;
     private final Coordinator coordinator;
+    private final RemoteMaintenance remote;
     private final Host.@Nullable Driver driver;
     private final @Nullable Thread thread;
     private final @Nullable ScheduledExecutorService liaison;
@@ -72,6 +61,7 @@ public final class Maintenance implements AutoCloseable {
 
     public Maintenance(Deployment deployment) {
         this.deployment = deployment;
+        remote = new RemoteMaintenance(deployment);
         coordinator = new Coordinator(deployment);
         driver = deployment.host().driver().orElse(null);
         coordinator.advance();
@@ -165,19 +155,7 @@ public final class Maintenance implements AutoCloseable {
 
     /** The process that maintains the views, if one does. */
     public Optional<String> holder() {
-        Lease lease = deployment.control().refresh().state().lease();
-        if (lease == null) {
-            return Optional.empty();
-        }
-        boolean alive = lease.expiresMillis() == null ? homeIsLocked() : lease.expiresMillis() > deployment.nowMillis();
-        return alive ? Optional.of(lease.holder()) : Optional.empty();
-    }
-
-    private boolean homeIsLocked() {
-        Optional<HomeLock> free = HomeLock.tryLock(
-                deployment.settings().home(), deployment.settings().deployment());
-        free.ifPresent(HomeLock::close);
-        return free.isEmpty();
+        return remote.holder();
     }
 
     /** Fails, saying why, unless some process maintains the views or this one is about to. */
@@ -218,26 +196,7 @@ public final class Maintenance implements AutoCloseable {
             ask(new Goal(Goal.Aim.RECORD, List.of()), watcher);
             unannouncedWrites.addAndGet(-unannounced);
         }
-        return deployment.control().withRecord(record -> {
-            Map<String, Status> statuses = deployment.control().latest().state().statuses();
-            Map<String, ViewRows> rows = new HashMap<>();
-            record.jobs().forEach((id, job) -> {
-                if (job.image() != null) {
-                    String error = Optional.ofNullable(statuses.get(id))
-                            .map(Status::error)
-                            .orElse(job.positions() == null ? null : "it is catching up");
-                    long lag = Optional.ofNullable(statuses.get(id))
-                            .map(status -> status.lagMillis(deployment.nowMillis()))
-                            .orElse(0L);
-                    rows.put(
-                            id,
-                            maintained
-                                    ? new ViewRows(job.image(), List.of(), error, lag)
-                                    : new ViewRows(job.image(), List.of(), "no process maintains it", Long.MAX_VALUE));
-                }
-            });
-            return rows;
-        });
+        return remote.rows(maintained);
     }
 
     private boolean readsTables(List<String> viewIds) {
@@ -269,52 +228,13 @@ public final class Maintenance implements AutoCloseable {
         }
     }
 
-    /** Leaves a request in the control table, and waits for whoever holds the lease to answer it. */
     private void ask(Goal goal, Watcher watcher) {
         requireMaintainer();
-        Control control = deployment.control();
-        Request request = new Request(UUID.randomUUID().toString(), goal, null, null);
-        Predicate<Request> mine = other -> other.id().equals(request.id());
-        try {
-            while (true) {
-                ControlState state = control.update(current -> current.requests().stream()
-                                        .anyMatch(mine)
-                                ? current
-                                : current.withRequests(Stream.concat(current.requests().stream(), Stream.of(request))
-                                        .toList()))
-                        .state();
-                Request stored =
-                        state.requests().stream().filter(mine).findFirst().orElseThrow();
-                if (stored.error() != null) {
-                    throw new FreshetException(ErrorCode.UNAVAILABLE, stored.error());
-                }
-                if (stored.answeredMillis() != null) {
-                    return;
-                }
-                requireMaintainer();
-                watcher.watch(new Progress(
-                        "Waiting for "
-                                + (state.lease() == null
-                                        ? "a maintainer"
-                                        : state.lease().holder()),
-                        0,
-                        0));
-                pause(new CompletableFuture<>(), 2 * PAUSE_MILLIS);
-            }
-        } finally {
-            withdraw(mine);
-        }
-    }
-
-    private void withdraw(Predicate<Request> request) {
-        try {
-            deployment
-                    .control()
-                    .update(state -> state.withRequests(
-                            state.requests().stream().filter(request.negate()).toList()));
-        } catch (RuntimeException e) {
-            LOG.debug("Cannot withdraw a request; it expires once it is answered", e);
-        }
+        remote.ask(goal, progress -> {
+            requireMaintainer();
+            watcher.watch(progress);
+            sleep(2 * PAUSE_MILLIS);
+        });
     }
 
     /** Waits a little for a future, and says whether it is done. */
@@ -344,30 +264,15 @@ public final class Maintenance implements AutoCloseable {
 
     public Overview overview() {
         Term term = coordinator.term();
-        if (term != null) {
-            return term.overview();
-        }
-        return deployment
-                .control()
-                .withRecord(record -> new Overview(
-                        deployment.control().latest().state().statuses(),
-                        Maps.transformValues(
-                                Maps.filterValues(record.jobs(), job -> job.imageEpoch() > 0),
-                                EpochRecord.JobRecord::imageEpoch),
-                        Map.of(),
-                        Map.of(),
-                        Timing.NONE,
-                        Statistics.NONE));
+        return term == null ? remote.overview() : term.overview();
     }
 
     /** The bad input that is on record. */
     public List<ErrorLog.Entry> errors() {
-        Control control = deployment.control();
         Term term = coordinator.term();
-        return term != null
-                ? term.errors(control.latest().definitions())
-                : control.withRecord(record -> ErrorLog.of(record, control.documents())
-                        .entries(control.latest().definitions(), deployment.nowMillis()));
+        return term == null
+                ? remote.errors()
+                : term.errors(deployment.control().latest().definitions());
     }
 
     /** Takes a last checkpoint, commits it, and frees the lease. What fails here is done by the next holder. */

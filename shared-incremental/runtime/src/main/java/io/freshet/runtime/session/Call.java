@@ -7,7 +7,6 @@ import io.freshet.engine.data.Delta;
 import io.freshet.engine.plan.Plan;
 import io.freshet.engine.stage.Dataflow;
 import io.freshet.engine.type.Schema;
-import io.freshet.iceberg.catalog.ControlTable;
 import io.freshet.runtime.Access;
 import io.freshet.runtime.Progress;
 import io.freshet.runtime.Result;
@@ -16,7 +15,6 @@ import io.freshet.runtime.definition.Definition;
 import io.freshet.runtime.definition.Definitions;
 import io.freshet.runtime.definition.TablePlace;
 import io.freshet.runtime.deployment.Deployment;
-import io.freshet.runtime.deployment.Tables;
 import io.freshet.runtime.maintain.Maintenance;
 import io.freshet.sql.QueryContext;
 import io.freshet.sql.QueryPlanner;
@@ -29,13 +27,9 @@ import java.time.ZoneId;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
 
 /** One run of one statement: what it may use, and what it tells its user on the way. */
@@ -160,25 +154,11 @@ public final class Call implements Maintenance.Watcher {
 
     /** Whether the user's rights apply to a table, because it is in the deployment's own catalog under whatever address. */
     boolean isGuarded(TablePlace place) {
-        if (place.isInOwnCatalog(deployment.settings().catalog())) {
-            return true;
-        }
-        TableIdentifier control = ControlTable.nameOf(deployment.settings().deployment());
-        return isRestricted()
-                && (isAlsoOwn(place)
-                        || isAlsoOwn(new TablePlace(place.catalog(), ControlTable.NAMESPACE, control.name())));
-    }
-
-    /** A table that cannot be looked at may be. */
-    private boolean isAlsoOwn(TablePlace place) {
-        Tables tables = deployment.tables();
-        Optional<UUID> own = tables.find(new TablePlace(null, place.namespace(), place.name()))
-                .map(Table::uuid);
-        try {
-            return own.isPresent() && own.equals(tables.find(place).map(Table::uuid));
-        } catch (FreshetException e) {
-            return true;
-        }
+        return place.isInOwnCatalog(deployment.settings().catalog())
+                || (isRestricted()
+                        && deployment
+                                .tables()
+                                .mayBeOwn(place, deployment.settings().deployment()));
     }
 
     /** Checks the places outside the deployment that a WITH clause names. */

@@ -12,6 +12,7 @@ import io.freshet.engine.type.Schema;
 import io.freshet.engine.type.Type;
 import io.freshet.iceberg.catalog.Backoff;
 import io.freshet.iceberg.edit.TableEditor;
+import io.freshet.iceberg.maintain.WriteSpec;
 import io.freshet.iceberg.read.TableImage;
 import io.freshet.runtime.Access;
 import io.freshet.runtime.Result;
@@ -158,11 +159,12 @@ final class Changes {
         Definition found = call.names().require(name, ObjectKind.TABLE, action);
         if (found instanceof ForeignTable foreign) {
             Table table = call.deployment().tables().load(foreign);
-            String writer = table.properties().get("freshet.deployment");
-            if (writer != null && !writer.equals(call.deployment().settings().deployment())) {
-                throw new FreshetException(
-                        ErrorCode.CONFLICT, foreign.title() + " is written by deployment \"" + writer + "\"");
-            }
+            WriteSpec.otherWriter(
+                            table.properties(), call.deployment().settings().deployment())
+                    .ifPresent(writer -> {
+                        throw new FreshetException(
+                                ErrorCode.CONFLICT, foreign.title() + " is written by deployment \"" + writer + "\"");
+                    });
             return new TableDefinition(
                     foreign.header(), foreign.columns(), null, foreign.place(), false, null, null, null, false);
         }

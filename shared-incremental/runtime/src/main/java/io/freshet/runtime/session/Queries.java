@@ -63,10 +63,19 @@ final class Queries {
     }
 
     Result select(Statement.Select statement) {
-        Selection selection = call.planner(false).select(statement.query());
-        call.authorized(selection.plan());
+        Selection selection = authorized(statement);
         List<Delta> rows = run(selection, Map.of());
         return call.rows("SELECT " + count(rows), columnsOf(selection), rows);
+    }
+
+    DeltaStream stream(Statement.Select statement) {
+        return answer(authorized(statement), Map.of()).rows();
+    }
+
+    private Selection authorized(Statement.Select statement) {
+        Selection selection = call.planner(false).select(statement.query());
+        call.authorized(selection.plan());
+        return selection;
     }
 
     static Schema columnsOf(Selection selection) {

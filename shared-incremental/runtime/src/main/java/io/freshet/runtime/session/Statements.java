@@ -5,7 +5,6 @@ import io.freshet.engine.FreshetException;
 import io.freshet.engine.data.DeltaStream;
 import io.freshet.runtime.Result;
 import io.freshet.runtime.control.Goal;
-import io.freshet.sql.Selection;
 import io.freshet.sql.statement.Statement;
 import java.util.List;
 import java.util.Locale;
@@ -18,9 +17,7 @@ public final class Statements {
 
     /** A query's rows, which are read as they are taken if it only filters and projects one relation. */
     public static DeltaStream stream(Statement.Select select, Call call) {
-        Selection selection = call.planner(false).select(select.query());
-        call.authorized(selection.plan());
-        return new Queries(call).answer(selection, Map.of()).rows();
+        return new Queries(call).stream(select);
     }
 
     public static Result run(Statement statement, Call call) {
@@ -88,7 +85,7 @@ public final class Statements {
         try {
             return skipped(statement, call).orElseGet(() -> createNew(new Sealing(call).create(statement), call));
         } catch (FreshetException e) {
-            if (e.code() != ErrorCode.ALREADY_EXISTS) {
+            if (e.code() != ErrorCode.ALREADY_EXISTS || !statement.ifNotExists()) {
                 throw e;
             }
             // Another statement may have taken the name meanwhile.

@@ -132,6 +132,7 @@ public enum SystemTable {
             }
             return true;
         } catch (RuntimeException refused) {
+            // Each host refuses with exceptions of its own, and a check that fails must not show the values.
             return false;
         }
     }
