@@ -155,10 +155,7 @@ final class JsonScanner {
     }
 
     private void digits() {
-        int next = at;
-        while (next < end && isDigit(bytes[next])) {
-            next++;
-        }
+        int next = Words.findNonDigit(bytes, at, end);
         if (next == at) {
             throw expected("a digit");
         }

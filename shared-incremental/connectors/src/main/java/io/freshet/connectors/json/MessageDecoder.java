@@ -31,6 +31,9 @@ public abstract sealed class MessageDecoder permits JsonDecoder, ChangeDecoder {
     /** The bytes that a row of each text column took in the last batch, by which the next is sized. */
     private final double[] rowBytes;
 
+    private int rowsInBatch;
+    private long bytesInBatch;
+
     /** A decoder that fills builders of these types. */
     MessageDecoder(JsonFormat format, List<Type> types) {
         this.format = format;
@@ -86,13 +89,23 @@ public abstract sealed class MessageDecoder permits JsonDecoder, ChangeDecoder {
 
     private Delta decodeBatch(Messages messages, Consumer<InputError> errors) {
         ColumnBuilder[] builders = builders((int) Math.max(1, Math.min(batchRows, messages.remaining())));
-        int rows = 0;
-        long bytes = 0;
+        rowsInBatch = 0;
+        bytesInBatch = 0;
         do {
-            rows += decodeMessage(messages, builders, errors);
-            bytes += messages.end() - messages.start();
-        } while (rows < batchRows && bytes < BATCH_BYTES && messages.advance());
-        return build(builders, rows);
+            decodeFetched(messages, builders, errors);
+        } while (hasRoom() && messages.advance());
+        return build(builders, rowsInBatch);
+    }
+
+    private void decodeFetched(Messages messages, ColumnBuilder[] builders, Consumer<InputError> errors) {
+        do {
+            rowsInBatch += decodeMessage(messages, builders, errors);
+            bytesInBatch += messages.end() - messages.start();
+        } while (hasRoom() && messages.advanceIfFetched());
+    }
+
+    private boolean hasRoom() {
+        return rowsInBatch < batchRows && bytesInBatch < BATCH_BYTES;
     }
 
     private ColumnBuilder[] builders(int rows) {

@@ -8,6 +8,14 @@ public interface Messages extends AutoCloseable {
     /** Moves to the next message, and says whether there is one. After the last it keeps saying no. */
     boolean advance();
 
+    /**
+     * Moves to the next message if it has been fetched already, and says whether it did. A loop over this compiles to far less
+     * than one over {@link #advance}, into which the compiler would take all of a client's code.
+     */
+    default boolean advanceIfFetched() {
+        return advance();
+    }
+
     byte[] bytes();
 
     int start();

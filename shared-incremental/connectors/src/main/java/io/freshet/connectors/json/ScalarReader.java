@@ -26,6 +26,7 @@ final class ScalarReader implements ValueReader {
     private final int integerBits;
     private final EpochUnit unit;
     private final TextParser parser = new TextParser();
+    private final CommonTimestamps timestamps = new CommonTimestamps();
     private final Unescaper unescaper = new Unescaper();
     private final Int128 register = new Int128();
     private boolean outOfRange;
@@ -52,7 +53,7 @@ final class ScalarReader implements ValueReader {
             return appendIf(value != CommonForms.OTHER && Integers.fits(value, integerBits), value, builder);
         }
         if (token == Token.STRING && (kind == Kind.TIMESTAMPTZ || kind == Kind.TIMESTAMP)) {
-            long micros = CommonForms.timestamp(bytes, start + 1, end - 1);
+            long micros = timestamps.parse(bytes, start + 1, end - 1);
             return appendIf(micros != CommonForms.OTHER, micros, builder);
         }
         return kind == Kind.DECIMAL

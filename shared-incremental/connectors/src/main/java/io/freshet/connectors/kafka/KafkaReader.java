@@ -81,15 +81,25 @@ final class KafkaReader implements SplitReader {
 
         @Override
         public boolean advance() {
-            ConsumerRecord<ByteBuffer, ByteBuffer> record = feeds.next(feed);
-            while (record == null) {
+            feeds.await(feed);
+            while (!advanceIfFetched()) {
+                feed.finishSplit();
                 if (!splits.hasNext()) {
                     return false;
                 }
                 split = splits.next();
                 feed = feeds.open(split);
                 offsetsInLaterSplits -= split.to() - split.from();
-                record = feeds.next(feed);
+                feeds.await(feed);
+            }
+            return true;
+        }
+
+        @Override
+        public boolean advanceIfFetched() {
+            ConsumerRecord<ByteBuffer, ByteBuffer> record = feed.take();
+            if (record == null) {
+                return false;
             }
             current = record;
             offset = record.offset();

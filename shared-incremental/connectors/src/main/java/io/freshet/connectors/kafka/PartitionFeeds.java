@@ -74,24 +74,6 @@ final class PartitionFeeds implements AutoCloseable {
         return feed;
     }
 
-    /** The next record of the feed's split, or null at its end. */
-    @Nullable
-    ConsumerRecord<ByteBuffer, ByteBuffer> next(Feed feed) {
-        if (feed.isHungry()) {
-            await(feed);
-        }
-        if (feed.index < feed.records.size()) {
-            ConsumerRecord<ByteBuffer, ByteBuffer> record = feed.records.get(feed.index);
-            if (record.offset() < feed.limit) {
-                feed.index++;
-                feed.delivered = record.offset() + 1;
-                return record;
-            }
-        }
-        feed.delivered = feed.limit;
-        return null;
-    }
-
     @Override
     public void close() {
         try {
@@ -102,8 +84,11 @@ final class PartitionFeeds implements AutoCloseable {
         }
     }
 
-    /** Silence is counted in polls, so that a pause of this process is not blamed on the broker. */
-    private void await(Feed wanted) {
+    /**
+     * Fetches until a feed has a record, or is at the end of its split. Silence is counted in polls, so that a pause of this
+     * process is not blamed on the broker.
+     */
+    void await(Feed wanted) {
         long allowed = Math.max(1, settings.timeout().dividedBy(POLL));
         try {
             for (long silent = 0; wanted.isHungry(); ) {
@@ -181,6 +166,26 @@ final class PartitionFeeds implements AutoCloseable {
 
         private Feed(TopicPartition partition) {
             this.partition = partition;
+        }
+
+        /** The next record of its split, if that has been fetched. */
+        @Nullable
+        ConsumerRecord<ByteBuffer, ByteBuffer> take() {
+            if (index == records.size()) {
+                return null;
+            }
+            ConsumerRecord<ByteBuffer, ByteBuffer> record = records.get(index);
+            if (record.offset() >= limit) {
+                return null;
+            }
+            index++;
+            delivered = record.offset() + 1;
+            return record;
+        }
+
+        /** Passes the offsets at the end of its split that hold no record. */
+        void finishSplit() {
+            delivered = limit;
         }
 
         private boolean isHungry() {

@@ -186,16 +186,17 @@ class JsonFuzzTest {
     void theTimestampShortcutAgreesWithTheGeneralParser() {
         Random random = new Random(1);
         TextParser parser = new TextParser();
+        CommonTimestamps shortcut = new CommonTimestamps();
         int taken = 0;
+        long second = 0;
         for (int round = 0; round < 50_000; round++) {
-            String time = Instant.ofEpochSecond(random.nextLong(-62_000_000_000L, 253_000_000_000L))
-                            .toString()
-                            .replace("Z", "")
+            second = round % 4 == 0 ? random.nextLong(-62_000_000_000L, 253_000_000_000L) : second + 7;
+            String time = Instant.ofEpochSecond(second).toString().replace("Z", "")
                     + pick(List.of("", ".5", ".123", ".123456789"), random)
                     + pick(List.of("", "Z", "+05:30", "-11:00", "+0100"), random);
             byte[] text = time.getBytes(UTF_8);
             text[random.nextInt(text.length)] = (byte) "0123456789/:-+ TZ.".charAt(random.nextInt(18));
-            long micros = CommonForms.timestamp(text, 0, text.length);
+            long micros = shortcut.parse(text, 0, text.length);
             if (micros != CommonForms.OTHER) {
                 taken++;
                 assertThat(parser.parseTimestamptz(text, 0, text.length, ZoneOffset.UTC) ? parser.value() : null)
