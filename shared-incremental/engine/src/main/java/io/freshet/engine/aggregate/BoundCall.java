@@ -54,9 +54,9 @@ record BoundCall(
             count = 0;
             for (int i = 0; i < live.count; i++) {
                 int row = live.rows[i];
-                if (!passes.isNull(row) && passes.get(row) != 0) {
-                    rows[count++] = row;
-                }
+                rows[count] = row;
+                // A branch on the value would often be mispredicted.
+                count += passes.isNull(row) ? 0 : Long.signum(passes.get(row)) & 1;
             }
         }
         for (int argument = 0; argument < call.arguments().size(); argument++) {

@@ -1,5 +1,6 @@
 package io.freshet.engine.aggregate;
 
+import io.freshet.engine.data.Column;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.DeltaStream;
 import io.freshet.engine.memory.DeltaBuffer;
@@ -7,9 +8,11 @@ import io.freshet.engine.operator.Operator;
 import io.freshet.engine.operator.OperatorContext;
 import io.freshet.engine.operator.Step;
 import io.freshet.engine.plan.PlanNode;
+import io.freshet.engine.row.Keys;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +31,12 @@ final class GroupAggregate implements Operator {
     private final OperatorContext context;
     private final int mostGroups;
 
-    GroupAggregate(PlanNode.Aggregate node, OperatorContext context, int mostGroups) {
-        grouping = new Grouping(node, context.state());
+    GroupAggregate(
+            PlanNode.Aggregate node,
+            OperatorContext context,
+            int mostGroups,
+            @Nullable BiConsumer<Keys, List<Column>> newGroups) {
+        grouping = new Grouping(node, context.state(), newGroups);
         this.context = context;
         this.mostGroups = mostGroups;
     }

@@ -4,6 +4,7 @@ import io.freshet.engine.data.Column;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.plan.AggregateCall;
 import io.freshet.engine.plan.PlanNode;
+import io.freshet.engine.row.Keys;
 import io.freshet.engine.row.RowCodec;
 import io.freshet.engine.state.StateMap;
 import io.freshet.engine.state.StateStore;
@@ -11,6 +12,8 @@ import io.freshet.engine.type.Type;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What never changes about one partition of an aggregate.
@@ -20,6 +23,7 @@ import java.util.List;
  */
 final class Grouping {
     final PlanNode.Aggregate node;
+    final @Nullable BiConsumer<Keys, List<Column>> newGroups;
     final StateMap records;
     final RowCodec keyCodec;
     final RowCodec resultCodec;
@@ -32,8 +36,9 @@ final class Grouping {
 
     private final BitSet sharing = new BitSet();
 
-    Grouping(PlanNode.Aggregate node, StateStore state) {
+    Grouping(PlanNode.Aggregate node, StateStore state, @Nullable BiConsumer<Keys, List<Column>> newGroups) {
         this.node = node;
+        this.newGroups = newGroups;
         records = state.map("groups");
         List<Type> keyTypes = node.types().subList(0, node.key().size());
         keyCodec = new RowCodec(keyTypes);

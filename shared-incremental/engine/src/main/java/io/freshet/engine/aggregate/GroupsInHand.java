@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.data.Column;
 import io.freshet.engine.data.Delta;
+import io.freshet.engine.data.Deltas;
 import io.freshet.engine.operator.Step;
 import io.freshet.engine.plan.AggregateCall;
 import io.freshet.engine.row.Keys;
@@ -137,6 +138,14 @@ final class GroupsInHand {
             accumulators.forEach(accumulator -> accumulator.grow(rowCounts.length));
         }
         BytesColumn records = grouping.records.get(keys);
+        if (grouping.newGroups != null) {
+            int[] fresh = Deltas.rows(size, records::isNull);
+            grouping.newGroups.accept(
+                    keys.take(fresh, fresh.length),
+                    keyColumns.stream()
+                            .map(column -> column.take(fresh, fresh.length))
+                            .toList());
+        }
         RecordReader reader = new RecordReader(records);
         long[] weights = new long[size];
         int[] unmarked = new int[size];

@@ -1,5 +1,6 @@
 package io.freshet.engine.aggregate;
 
+import io.freshet.engine.data.ByteRanges;
 import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.row.Keys;
 import java.util.Arrays;
@@ -29,13 +30,9 @@ final class KeyIndex {
         for (; table[at] != 0; at = (at + 1) & mask) {
             int number = table[at] - 1;
             if (hashes[number] == hash
-                    && Arrays.equals(
-                            known,
-                            offsets[number],
-                            offsets[number + 1],
-                            encoded.bytes(),
-                            encoded.start(row),
-                            encoded.end(row))) {
+                    && offsets[number + 1] - offsets[number] == encoded.length(row)
+                    && ByteRanges.equal(
+                            known, offsets[number], encoded.bytes(), encoded.start(row), encoded.length(row))) {
                 return number;
             }
         }

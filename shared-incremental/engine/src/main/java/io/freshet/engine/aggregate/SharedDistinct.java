@@ -1,9 +1,9 @@
 package io.freshet.engine.aggregate;
 
 import com.google.common.collect.Lists;
-import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.data.Column;
 import io.freshet.engine.data.Delta;
+import io.freshet.engine.operator.Consolidation;
 import io.freshet.engine.row.Keys;
 import io.freshet.engine.row.RowCodec;
 import io.freshet.engine.state.StateBags;
@@ -70,7 +70,7 @@ final class SharedDistinct {
         }
         List<Column> arguments = delta.columns(calls.get(0).columns());
         GroupedRows input = withBits(live.keys, live.slots, arguments, wanted);
-        BytesColumn values = codec.keys(input.arguments, input.count).encoded();
+        Keys values = codec.keys(input.arguments, input.count);
         GroupedRows fresh = withBits(input.keys, input.slots, input.arguments, unseen(input, values));
         seen.add(fresh.keys, 0, codec.keys(fresh.arguments, fresh.count).encoded(), fresh.weights);
 
@@ -90,16 +90,19 @@ final class SharedDistinct {
     }
 
     /** For each row, those of its bits that neither the state nor an earlier row has for its group and value. */
-    private long[] unseen(GroupedRows input, BytesColumn values) {
-        Keys pairs = ValueCounts.pairs(input, values);
-        KeyIndex index = new KeyIndex();
+    private long[] unseen(GroupedRows input, Keys values) {
+        int[] first = Consolidation.firstOccurrences(input.keys, values);
         int[] entries = new int[input.count];
         int[] rows = new int[input.count];
+        int count = 0;
         for (int row = 0; row < input.count; row++) {
-            entries[row] = index.add(pairs, row);
-            rows[entries[row]] = row;
+            entries[row] = count;
+            entries[row] = entries[first[row]];
+            rows[count] = row;
+            count += first[row] == row ? 1 : 0;
         }
-        long[] known = seen.weights(input.keys.take(rows, index.size()), 0, values.take(rows, index.size()));
+        long[] known =
+                seen.weights(input.keys.take(rows, count), 0, values.encoded().take(rows, count));
         long[] unseen = new long[input.count];
         for (int row = 0; row < input.count; row++) {
             unseen[row] = input.weights[row] & ~known[entries[row]];

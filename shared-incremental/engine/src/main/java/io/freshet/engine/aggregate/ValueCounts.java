@@ -137,7 +137,7 @@ final class ValueCounts {
     }
 
     /** For each dense row, a key that stands for its group and its rank. */
-    static Keys pairs(GroupedRows input, BytesColumn ranks) {
+    private static Keys pairs(GroupedRows input, BytesColumn ranks) {
         RecordWriter pairs = new RecordWriter(input.count);
         for (int row = 0; row < input.count; row++) {
             pairs.writeLong(input.slots[row]);

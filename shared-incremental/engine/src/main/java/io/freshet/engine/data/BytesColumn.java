@@ -45,16 +45,20 @@ public final class BytesColumn extends Column {
 
     /** Compares two rows as unsigned bytes. */
     public int compare(int row, BytesColumn other, int otherRow) {
-        return Arrays.compareUnsigned(
-                bytes, start(row), end(row), other.bytes, other.start(otherRow), other.end(otherRow));
+        return ByteRanges.compare(
+                bytes, start(row), length(row), other.bytes, other.start(otherRow), other.length(otherRow));
     }
 
     public boolean sameBytes(int row, BytesColumn other, int otherRow) {
-        return Arrays.equals(bytes, start(row), end(row), other.bytes, other.start(otherRow), other.end(otherRow));
+        return length(row) == other.length(otherRow)
+                && ByteRanges.equal(bytes, start(row), other.bytes, other.start(otherRow), length(row));
     }
 
     @Override
     public BytesColumn take(int[] rows, int count) {
+        if (isEveryRow(rows, count)) {
+            return this;
+        }
         int[] takenOffsets = takeOffsets(offsets, rows, count);
         byte[] taken = new byte[takenOffsets[count]];
         for (int i = 0; i < count; i++) {
@@ -64,6 +68,17 @@ public final class BytesColumn extends Column {
             }
         }
         return new BytesColumn(count, takeNulls(rows, count), takenOffsets, taken);
+    }
+
+    private boolean isEveryRow(int[] rows, int count) {
+        if (count != size()) {
+            return false;
+        }
+        int row = 0;
+        while (row < count && rows[row] == row) {
+            row++;
+        }
+        return row == count;
     }
 
     @Override

@@ -1,16 +1,27 @@
 package io.freshet.engine.expression;
 
 import io.freshet.engine.data.BytesColumn;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** Characters, which are code points, within ranges of valid UTF-8. */
 public final class Utf8 {
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
+    private static final long HIGH_BITS = 0x8080808080808080L;
+
     private Utf8() {}
 
     public static int count(byte[] bytes, int start, int end) {
-        int count = 0;
-        for (int at = start; at < end; at++) {
-            count += continues(bytes[at]) ? 0 : 1;
+        int count = end - start;
+        int at = start;
+        for (; at <= end - Long.BYTES; at += Long.BYTES) {
+            long word = (long) WORDS.get(bytes, at);
+            count -= Long.bitCount(word & ~(word << 1) & HIGH_BITS);
+        }
+        for (; at < end; at++) {
+            count -= continues(bytes[at]) ? 1 : 0;
         }
         return count;
     }

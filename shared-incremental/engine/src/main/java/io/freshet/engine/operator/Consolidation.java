@@ -1,6 +1,5 @@
 package io.freshet.engine.operator;
 
-import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.DeltaStream;
 import io.freshet.engine.memory.DeltaBuffer;
@@ -40,12 +39,26 @@ public final class Consolidation implements DeltaStream {
     public static int[] firstOccurrences(Keys keys) {
         int[] slots = new int[Integer.highestOneBit(Math.max(1, keys.size())) * 4];
         int[] first = new int[keys.size()];
-        BytesColumn encoded = keys.encoded();
         for (int row = 0; row < first.length; row++) {
             int slot = (int) keys.hashAt(row) & (slots.length - 1);
-            while (slots[slot] != 0
-                    && (keys.hashAt(slots[slot] - 1) != keys.hashAt(row)
-                            || !encoded.sameBytes(row, encoded, slots[slot] - 1))) {
+            while (slots[slot] != 0 && !keys.same(row, slots[slot] - 1)) {
+                slot = (slot + 1) & (slots.length - 1);
+            }
+            if (slots[slot] == 0) {
+                slots[slot] = row + 1;
+            }
+            first[row] = slots[slot] - 1;
+        }
+        return first;
+    }
+
+    /** For each row, the first row with the same key and the same value. */
+    public static int[] firstOccurrences(Keys keys, Keys values) {
+        int[] slots = new int[Integer.highestOneBit(Math.max(1, keys.size())) * 4];
+        int[] first = new int[keys.size()];
+        for (int row = 0; row < first.length; row++) {
+            int slot = (int) (31 * keys.hashAt(row) + values.hashAt(row)) & (slots.length - 1);
+            while (slots[slot] != 0 && !(values.same(row, slots[slot] - 1) && keys.same(row, slots[slot] - 1))) {
                 slot = (slot + 1) & (slots.length - 1);
             }
             if (slots[slot] == 0) {

@@ -64,6 +64,11 @@ public final class Keys {
         return hashes[row];
     }
 
+    /** Whether two rows have the same key. */
+    public boolean same(int row, int otherRow) {
+        return hashes[row] == hashes[otherRow] && encoded.sameBytes(row, encoded, otherRow);
+    }
+
     public int group(int row) {
         return KeyGroups.groupOf(hashes[row]);
     }

@@ -1,5 +1,6 @@
 package io.freshet.engine.state;
 
+import io.freshet.engine.data.ByteRanges;
 import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.row.Keys;
 import java.util.Arrays;
@@ -25,21 +26,11 @@ final class Span {
     }
 
     boolean matches(byte[] other, int otherStart, int otherLength) {
-        return length == otherLength
-                && Arrays.equals(bytes, start, start + length, other, otherStart, otherStart + length);
+        return length == otherLength && ByteRanges.equal(bytes, start, other, otherStart, length);
     }
 
     int compareTo(byte[] other, int otherStart, int otherLength) {
-        // Most keys differ within a few bytes, which a loop finds sooner than the library's vectors are set up.
-        int shared = Math.min(length, otherLength);
-        for (int i = 0; i < Math.min(shared, Long.BYTES); i++) {
-            if (bytes[start + i] != other[otherStart + i]) {
-                return Byte.compareUnsigned(bytes[start + i], other[otherStart + i]);
-            }
-        }
-        return shared <= Long.BYTES
-                ? length - otherLength
-                : Arrays.compareUnsigned(bytes, start, start + length, other, otherStart, otherStart + otherLength);
+        return ByteRanges.compare(bytes, start, length, other, otherStart, otherLength);
     }
 
     boolean startsWith(byte[] prefix) {

@@ -1,5 +1,6 @@
 package io.freshet.engine.time;
 
+import io.freshet.engine.aggregate.Aggregations;
 import io.freshet.engine.data.BytesColumn;
 import io.freshet.engine.data.Delta;
 import io.freshet.engine.data.DeltaStream;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs an operator whose key holds a time, such as a window's start, and frees all state of a key once the watermark has
@@ -31,8 +33,8 @@ public final class Expiring implements Operator {
     private final Operator inner;
     private final Timers timers;
 
-    /** The keys that have a timer. */
-    private final StateMap timed;
+    /** The keys that have a timer; absent for an aggregate that never loses a group, as those are then its groups. */
+    private final @Nullable StateMap timed;
 
     private final RowCodec keyCodec;
 
@@ -46,10 +48,17 @@ public final class Expiring implements Operator {
         this.keyPart = keyPart;
         this.context = context;
         this.zone = zone;
-        inner = factory.apply(new OperatorContext(
-                context.partition(), context.partitions(), context.state().forgetful(), context.scratch()));
+        OperatorContext own = new OperatorContext(
+                context.partition(), context.partitions(), context.state().forgetful(), context.scratch());
         timers = new Timers(context, "expiry");
-        timed = context.state().forgetful().map("timed");
+        if (node instanceof PlanNode.Aggregate aggregate && aggregate.appendOnlyInput()) {
+            inner = Aggregations.operator(
+                    aggregate, own, (keys, columns) -> setTimers(keys, (LongColumn) columns.get(keyPart)));
+            timed = null;
+        } else {
+            inner = factory.apply(own);
+            timed = own.state().map("timed");
+        }
         keyCodec = new RowCodec(node.partitionKey(0).stream()
                 .map(node.inputs().get(0).types()::get)
                 .toList());
@@ -70,6 +79,9 @@ public final class Expiring implements Operator {
     private Delta admit(int input, Delta delta, long bound, Step step) {
         List<Integer> key = node.partitionKey(input);
         Delta timely = new LateRows(node.inputs().get(input).types(), key.get(keyPart), zone).drop(delta, bound, step);
+        if (timed == null) {
+            return timely;
+        }
         LongColumn times = (LongColumn) timely.column(key.get(keyPart));
         Keys keys = keyCodec.keys(timely.columns(key), timely.size());
         int[] first = Consolidation.firstOccurrences(keys);
@@ -81,8 +93,14 @@ public final class Expiring implements Operator {
                 .toArray();
         Keys freshKeys = keys.take(fresh, fresh.length);
         timed.put(freshKeys, new BytesColumn(fresh.length, null, new int[fresh.length + 1], new byte[0]));
-        timers.wakeTogether(freshKeys, times.take(fresh, fresh.length).values(), 1);
+        setTimers(freshKeys, times.take(fresh, fresh.length));
         return timely;
+    }
+
+    private void setTimers(Keys keys, LongColumn times) {
+        int[] rows = Deltas.rows(keys.size(), row -> !times.isNull(row));
+        timers.wakeTogether(
+                keys.take(rows, rows.length), times.take(rows, rows.length).values(), 1);
     }
 
     @Override

@@ -16,7 +16,6 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -98,7 +97,7 @@ final class SortedRows {
      * @param counts what each entry's count becomes, from its old one and the row of the change
      */
     Totals add(Keys keys, BytesColumn sortKeys, long[] weights, CountChange counts) {
-        int[] first = Consolidation.firstOccurrences(Keys.of(joined(keys.encoded(), sortKeys)));
+        int[] first = Consolidation.firstOccurrences(keys, Keys.of(sortKeys));
         int[] distinct = Deltas.rows(first.length, row -> first[row] == row);
         Keys ownKeys = keys.take(distinct, distinct.length);
         BytesColumn ownSortKeys = sortKeys.take(distinct, distinct.length);
@@ -117,14 +116,11 @@ final class SortedRows {
         int size = distinct.length;
         BytesColumn values = VALUE.encode(
                 List.of(new LongColumn(size, null, newWeights), new LongColumn(size, null, newCounts)), size);
-        map.put(
-                ownKeys,
-                ownSortKeys,
-                values.take(
-                        IntStream.range(0, size)
-                                .map(place -> newWeights[place] == 0 ? -1 : place)
-                                .toArray(),
-                        size));
+        int[] kept = new int[size];
+        for (int place = 0; place < size; place++) {
+            kept[place] = newWeights[place] == 0 ? -1 : place;
+        }
+        map.put(ownKeys, ownSortKeys, values.take(kept, size));
         return new Totals(distinct, oldWeights, oldCounts, newCounts);
     }
 
@@ -155,14 +151,12 @@ final class SortedRows {
         long apply(long count, int row);
     }
 
-    private static BytesColumn joined(BytesColumn first, BytesColumn second) {
-        return new RowCodec(List.of(Type.VARBINARY, Type.VARBINARY)).encode(List.of(first, second), first.size());
-    }
-
     private static long[] zeroForNull(LongColumn column) {
-        return IntStream.range(0, column.size())
-                .mapToLong(row -> column.isNull(row) ? 0 : column.get(row))
-                .toArray();
+        long[] values = new long[column.size()];
+        for (int row = 0; row < values.length; row++) {
+            values[row] = column.isNull(row) ? 0 : column.get(row);
+        }
+        return values;
     }
 
     /** Collects entries from any number of walks. The rows must not change until it is built. */

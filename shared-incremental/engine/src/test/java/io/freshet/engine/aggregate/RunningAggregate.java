@@ -103,6 +103,6 @@ final class RunningAggregate implements AutoCloseable {
 
     private void open(List<StateFile> files) {
         state = PartitionState.open(KeyGroups.ofPartition(0, 1), files, store, scratch);
-        operator = new GroupAggregate(node, new OperatorContext(0, 1, state, scratch), mostGroups);
+        operator = new GroupAggregate(node, new OperatorContext(0, 1, state, scratch), mostGroups, null);
     }
 }
