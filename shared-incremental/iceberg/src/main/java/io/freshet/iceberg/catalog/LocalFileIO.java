@@ -2,9 +2,7 @@ package io.freshet.iceberg.catalog;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.BufferedOutputStream;
 import java.io.FileNotFoundException;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
@@ -120,7 +118,7 @@ public final class LocalFileIO implements SupportsPrefixOperations {
         Path target = pathOf(location);
         Path draft = target.resolveSibling("." + UUID.randomUUID() + ".tmp");
         try {
-            try (OutputStream output = new Output(draft)) {
+            try (OutputStream output = new LocalOutput(draft)) {
                 output.write(content);
             }
             if (replace) {
@@ -149,7 +147,7 @@ public final class LocalFileIO implements SupportsPrefixOperations {
         }
     }
 
-    private static void createFolderOf(Path file) throws IOException {
+    static void createFolderOf(Path file) throws IOException {
         Path folder = file.getParent();
         if (folder == null || Files.isDirectory(folder)) {
             return;
@@ -163,7 +161,7 @@ public final class LocalFileIO implements SupportsPrefixOperations {
         syncFolderOf(folder);
     }
 
-    private static void syncFolderOf(Path file) throws IOException {
+    static void syncFolderOf(Path file) throws IOException {
         if (FSYNC) {
             try (FileChannel folder = FileChannel.open(requireNonNull(file.getParent()), StandardOpenOption.READ)) {
                 folder.force(true);
@@ -228,7 +226,7 @@ public final class LocalFileIO implements SupportsPrefixOperations {
         @Override
         public PositionOutputStream createOrOverwrite() {
             try {
-                return new Output(pathOf(location));
+                return new LocalOutput(pathOf(location));
             } catch (IOException e) {
                 throw failure("write", location, e);
             }
@@ -270,53 +268,6 @@ public final class LocalFileIO implements SupportsPrefixOperations {
         @Override
         public void close() throws IOException {
             file.close();
-        }
-    }
-
-    private static final class Output extends PositionOutputStream {
-        private final Path path;
-        private final FileOutputStream file;
-        private final OutputStream buffered;
-        private long position;
-        private boolean closed;
-
-        Output(Path path) throws IOException {
-            createFolderOf(path);
-            this.path = path;
-            file = new FileOutputStream(path.toFile());
-            buffered = new BufferedOutputStream(file, 1 << 15);
-        }
-
-        @Override
-        public long getPos() {
-            return position;
-        }
-
-        @Override
-        public void write(int value) throws IOException {
-            buffered.write(value);
-            position++;
-        }
-
-        @Override
-        public void write(byte[] bytes, int offset, int length) throws IOException {
-            buffered.write(bytes, offset, length);
-            position += length;
-        }
-
-        @Override
-        public void close() throws IOException {
-            if (closed) {
-                return;
-            }
-            closed = true;
-            try (file) {
-                buffered.flush();
-                if (FSYNC) {
-                    file.getFD().sync();
-                }
-            }
-            syncFolderOf(path);
         }
     }
 }
