@@ -6,6 +6,7 @@ import com.google.common.math.Quantiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -29,7 +30,8 @@ final class Latency {
     private static final int TIMED_SECONDS = 32;
     private static final int LINGER_MILLIS = 5;
     private static final int SAMPLED_EVENTS = 100_000;
-    private static final List<Double> SHARES = List.of(0.5, 0.1);
+    private static final List<Double> SHARES = List.of(0.1, 0.25, 0.5);
+    private static final double WARM_UP_SHARE = 0.25;
 
     private final Arena arena;
     private final Contender freshet;
@@ -52,8 +54,11 @@ final class Latency {
             double peak = latency.peak(options.warmUps);
             StringBuilder report =
                     new StringBuilder(String.format(Locale.ROOT, "the view drains %,.0f events a second%n", peak));
+            for (int run = 0; run < options.warmUps; run++) {
+                System.err.print("warm-up: " + latency.measure("warm" + run, WARM_UP_SHARE, peak));
+            }
             for (double share : SHARES) {
-                report.append(latency.measure(share, peak));
+                report.append(latency.measure("live" + Math.round(100 * share), share, peak));
             }
             return report.toString();
         }
@@ -68,19 +73,22 @@ final class Latency {
         return drain.events() / arena.run(freshet, drain).seconds();
     }
 
-    private String measure(double share, double peak) throws IOException, InterruptedException, ExecutionException {
+    private String measure(String name, double share, double peak)
+            throws IOException, InterruptedException, ExecutionException {
         double perMilli = share * peak / 1000;
         int total = (int) (perMilli * 1000 * (UNTIMED_SECONDS + TIMED_SECONDS));
         Topic live = new Topic(topic.name(), topic.schema(), total, topic.generator(), topic.timeColumn());
-        Backlog stream = new Backlog(arena.broker(), "live" + Math.round(100 * share) + "_", List.of(live));
+        Backlog stream = new Backlog(arena.broker(), name + "_", List.of(live));
         stream.createTopics();
         Path folder = arena.nextFolder();
         FutureTask<Long> sender = new FutureTask<>(() -> send(stream, folder.resolve(Sightings.FILE), perMilli));
         Thread thread = new Thread(sender, "sender");
         thread.setDaemon(true);
+        Duration cpuBefore = ownCpu();
         thread.start();
         Worker.Run run = arena.worker(freshet).run(new Drain(stream, Payments.HOURLY, Drain.Output.WATCHED), folder);
         long start = sender.get();
+        double ownCores = ownCpu().minus(cpuBefore).toMillis() / 1e3 / run.seconds();
         NavigableMap<Long, Long> sightings = Sightings.read(Path.of(run.result()));
         List<Double> delays = new ArrayList<>();
         for (long event = (long) (perMilli * 1000 * UNTIMED_SECONDS);
@@ -90,13 +98,20 @@ final class Latency {
         }
         return String.format(
                 Locale.ROOT,
-                "At %.0f%% of that, %,.0f a second, event to visible: p50 %,.0f ms, p90 %,.0f ms, p99 %,.0f ms, max %,.0f ms%n",
+                "At %.0f%% of that, %,.0f a second, event to visible: p50 %,.0f ms, p90 %,.0f ms, p99 %,.0f ms, max %,.0f ms;"
+                        + " cores in use: Freshet %.2f, the sender and the broker %.2f%n",
                 100 * share,
                 1000 * perMilli,
                 Quantiles.median().compute(delays),
                 Quantiles.percentiles().index(90).compute(delays),
                 Quantiles.percentiles().index(99).compute(delays),
-                Collections.max(delays));
+                Collections.max(delays),
+                run.cpuSeconds() / run.seconds(),
+                ownCores);
+    }
+
+    private static Duration ownCpu() {
+        return ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO);
     }
 
     /** Starts once a file exists, and gives the time at which the first event was due. */

@@ -80,6 +80,7 @@ final class Worker implements AutoCloseable {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.add("-Xmx" + heap + "m");
+        command.add("-Xms" + heap + "m");
         command.add("-Xmn" + heap / (heap > LARGE_HEAP_MEGABYTES ? 3 : 2) + "m");
         command.add("-XX:+UseParallelGC");
         command.add("-XX:+ExitOnOutOfMemoryError");

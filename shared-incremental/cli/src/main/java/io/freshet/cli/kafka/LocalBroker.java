@@ -157,6 +157,9 @@ public final class LocalBroker implements AutoCloseable {
                 .put("log.retention.ms", "-1")
                 .put("log.cleaner.dedupe.buffer.size", String.valueOf(8 << 20))
                 .put("message.max.bytes", String.valueOf(32 << 20))
+                // The system then sizes them. With Kafka's 100 KB, a fetch takes ten rounds on both sides.
+                .put("socket.send.buffer.bytes", "-1")
+                .put("socket.receive.buffer.bytes", "-1")
                 .put("group.initial.rebalance.delay.ms", "0")
                 .put("offsets.topic.num.partitions", "1")
                 .put("offsets.topic.replication.factor", "1")
