@@ -55,7 +55,7 @@ public interface Host {
         return true;
     }
 
-    /** If present, the host runs all work itself, and Freshet starts no thread. */
+    /** If present, the host runs all work itself. Only file access and the clients of services then use other threads. */
     default Optional<Driver> driver() {
         return Optional.empty();
     }

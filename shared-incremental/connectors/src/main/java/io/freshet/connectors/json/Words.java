@@ -32,9 +32,8 @@ public final class Words {
         int at = start;
         for (int last = Math.min(end - 1, bytes.length - Long.BYTES); at <= last; at += Long.BYTES) {
             long word = read(bytes, at);
-            // Flipping one bit puts the quote just after the control characters. A byte beyond ASCII keeps its high bit
-            // in
-            // at least one of the two differences.
+            // Flipping one bit puts the quote just after the control characters. A byte beyond ASCII
+            // keeps its high bit in at least one of the two differences.
             long found = (((word ^ (ONES * 2)) - ONES * '!') | ((word ^ (ONES * '\\')) - ONES)) & HIGH_BITS;
             if (found != 0) {
                 return Math.min(end, at + (Long.numberOfTrailingZeros(found) >>> 3));

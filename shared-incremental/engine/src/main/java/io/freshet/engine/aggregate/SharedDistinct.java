@@ -96,6 +96,7 @@ final class SharedDistinct {
         int[] rows = new int[input.count];
         int count = 0;
         for (int row = 0; row < input.count; row++) {
+            // A first occurrence reads back the new number, with no branch to mispredict.
             entries[row] = count;
             entries[row] = entries[first[row]];
             rows[count] = row;

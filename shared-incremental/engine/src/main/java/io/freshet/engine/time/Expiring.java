@@ -33,7 +33,7 @@ public final class Expiring implements Operator {
     private final Operator inner;
     private final Timers timers;
 
-    /** The keys that have a timer; absent for an aggregate that never loses a group, as those are then its groups. */
+    /** The keys that have a timer; absent for an aggregate of added rows, which tells of each new group itself. */
     private final @Nullable StateMap timed;
 
     private final RowCodec keyCodec;

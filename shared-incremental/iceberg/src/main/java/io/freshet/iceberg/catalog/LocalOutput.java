@@ -1,6 +1,5 @@
 package io.freshet.iceberg.catalog;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.io.BufferedOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -9,30 +8,30 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import org.apache.iceberg.io.PositionOutputStream;
 
 /** A new local file, which is durable once closed. A long one goes to disk while it grows, so that closing waits for little. */
 final class LocalOutput extends PositionOutputStream {
     private static final long EARLY_SYNC_BYTES = 8 << 20;
-    private static final Executor SYNCS = Executors.newCachedThreadPool(new ThreadFactoryBuilder()
-            .setNameFormat("freshet-sync-%d")
-            .setDaemon(true)
-            .build());
 
     private final Path path;
     private final FileOutputStream file;
     private final OutputStream buffered;
+    private final long earlySyncBytes;
 
     /** A failed one is kept, since the system reports a lost write only once. */
     private CompletableFuture<?> earlySync = CompletableFuture.completedFuture(null);
 
-    private long nextSyncPosition = EARLY_SYNC_BYTES;
+    private long syncedPosition;
     private long position;
     private boolean closed;
 
     LocalOutput(Path path) throws IOException {
+        this(path, LocalFileIO.FSYNC ? EARLY_SYNC_BYTES : Long.MAX_VALUE);
+    }
+
+    LocalOutput(Path path, long earlySyncBytes) throws IOException {
+        this.earlySyncBytes = earlySyncBytes;
         LocalFileIO.createFolderOf(path);
         this.path = path;
         file = new FileOutputStream(path.toFile());
@@ -54,9 +53,9 @@ final class LocalOutput extends PositionOutputStream {
     public void write(byte[] bytes, int offset, int length) throws IOException {
         buffered.write(bytes, offset, length);
         position += length;
-        if (LocalFileIO.FSYNC && position >= nextSyncPosition && earlySync.isDone()) {
-            nextSyncPosition = position + EARLY_SYNC_BYTES;
-            earlySync = earlySync.thenRunAsync(this::syncEarly, SYNCS);
+        if (position - syncedPosition >= earlySyncBytes && earlySync.isDone()) {
+            syncedPosition = position;
+            earlySync = earlySync.thenRunAsync(this::syncEarly, sync -> new Thread(sync, "freshet-sync").start());
         }
     }
 
