@@ -89,7 +89,7 @@ final class Nexmark {
                         FROM (SELECT a.category, max(b.price) AS final_price
                           FROM auction a JOIN bid b ON a.id = b.auction WHERE b.date_time BETWEEN a.date_time AND a.expires
                           GROUP BY a.id, a.category) won
-                        GROUP BY category""").tuned(PLAIN, MINI_BATCH, TWO_PHASE),
+                        GROUP BY category""").tuned(TWO_PHASE, MINI_BATCH, PLAIN),
                 Query.of("q9", """
                         SELECT id, item_name, description, initial_bid, reserve, date_time, expires, seller, category, extra,
                           auction, bidder, price, bid_time, bid_extra
