@@ -31,11 +31,13 @@ final class PartitionFeeds implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(100);
 
     private final KafkaSettings settings;
+    private final long mostSilentPolls;
     private final KafkaConsumer<ByteBuffer, ByteBuffer> consumer;
     private final Map<Integer, Feed> feeds = new HashMap<>();
 
     PartitionFeeds(KafkaSettings settings) {
         this.settings = settings;
+        mostSilentPolls = Math.max(1, settings.timeout().dividedBy(POLL));
         try {
             consumer = new KafkaConsumer<>(
                     settings.consumerProperties(false), new ByteBufferDeserializer(), new ByteBufferDeserializer());
@@ -89,12 +91,11 @@ final class PartitionFeeds implements AutoCloseable {
      * process is not blamed on the broker.
      */
     void await(Feed wanted) {
-        long allowed = Math.max(1, settings.timeout().dividedBy(POLL));
         try {
             for (long silent = 0; wanted.isHungry(); ) {
                 if (poll()) {
                     silent = 0;
-                } else if (++silent >= allowed) {
+                } else if (++silent >= mostSilentPolls) {
                     throw settings.silence(null);
                 }
             }

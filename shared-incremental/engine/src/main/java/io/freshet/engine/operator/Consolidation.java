@@ -37,28 +37,18 @@ public final class Consolidation implements DeltaStream {
 
     /** For each row, the first row with the same key. */
     public static int[] firstOccurrences(Keys keys) {
-        int[] slots = new int[Integer.highestOneBit(Math.max(1, keys.size())) * 4];
-        int[] first = new int[keys.size()];
-        for (int row = 0; row < first.length; row++) {
-            int slot = (int) keys.hashAt(row) & (slots.length - 1);
-            while (slots[slot] != 0 && !keys.same(row, slots[slot] - 1)) {
-                slot = (slot + 1) & (slots.length - 1);
-            }
-            if (slots[slot] == 0) {
-                slots[slot] = row + 1;
-            }
-            first[row] = slots[slot] - 1;
-        }
-        return first;
+        return firstOccurrences(keys, null);
     }
 
-    /** For each row, the first row with the same key and the same value. */
-    public static int[] firstOccurrences(Keys keys, Keys values) {
+    /** For each row, the first row with the same key and, if there are values, the same value. */
+    public static int[] firstOccurrences(Keys keys, @Nullable Keys values) {
         int[] slots = new int[Integer.highestOneBit(Math.max(1, keys.size())) * 4];
         int[] first = new int[keys.size()];
         for (int row = 0; row < first.length; row++) {
-            int slot = (int) (31 * keys.hashAt(row) + values.hashAt(row)) & (slots.length - 1);
-            while (slots[slot] != 0 && !(values.same(row, slots[slot] - 1) && keys.same(row, slots[slot] - 1))) {
+            long hash = values == null ? keys.hashAt(row) : 31 * keys.hashAt(row) + values.hashAt(row);
+            int slot = (int) hash & (slots.length - 1);
+            while (slots[slot] != 0
+                    && !((values == null || values.same(row, slots[slot] - 1)) && keys.same(row, slots[slot] - 1))) {
                 slot = (slot + 1) & (slots.length - 1);
             }
             if (slots[slot] == 0) {

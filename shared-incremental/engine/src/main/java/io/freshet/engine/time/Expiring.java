@@ -53,7 +53,7 @@ public final class Expiring implements Operator {
         timers = new Timers(context, "expiry");
         if (node instanceof PlanNode.Aggregate aggregate && aggregate.appendOnlyInput()) {
             inner = Aggregations.operator(
-                    aggregate, own, (keys, columns) -> setTimers(keys, (LongColumn) columns.get(keyPart)));
+                    aggregate, own, (keys, columns) -> timeNewGroups(keys, (LongColumn) columns.get(keyPart)));
             timed = null;
         } else {
             inner = factory.apply(own);
@@ -93,11 +93,11 @@ public final class Expiring implements Operator {
                 .toArray();
         Keys freshKeys = keys.take(fresh, fresh.length);
         timed.put(freshKeys, new BytesColumn(fresh.length, null, new int[fresh.length + 1], new byte[0]));
-        setTimers(freshKeys, times.take(fresh, fresh.length));
+        timers.wakeTogether(freshKeys, times.take(fresh, fresh.length).values(), 1);
         return timely;
     }
 
-    private void setTimers(Keys keys, LongColumn times) {
+    private void timeNewGroups(Keys keys, LongColumn times) {
         int[] rows = Deltas.rows(keys.size(), row -> !times.isNull(row));
         timers.wakeTogether(
                 keys.take(rows, rows.length), times.take(rows, rows.length).values(), 1);
